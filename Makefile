@@ -1,0 +1,37 @@
+# Each target sets up what it needs in .venv. A sourced ROS 2 is used if there is one, and pinned
+# wheels otherwise.
+SHELL := bash
+PYTHON ?= python3
+ENV := .venv
+SOURCED := $(if $(ROS_DISTRO),yes)
+RUN := source $(ENV)/bin/activate && { [ ! -f $(ENV)/ros.sh ] || source $(ENV)/ros.sh; } &&
+PIP := $(ENV)/bin/python -m pip install --quiet
+
+.PHONY: demo test lint clean
+
+demo: $(ENV)/.ros
+	@$(RUN) python -m fptv_ros.ros.demo
+
+test: $(ENV)/.dev
+	$(RUN) python -m pytest -n 2 --dist loadfile $(ARGS)
+
+lint: $(ENV)/.dev
+	$(RUN) ruff check . && ruff format --check . && mypy
+
+clean:
+	rm -rf $(ENV) build *.egg-info
+
+$(ENV)/.ros: setup.py tools/ros-wheels.txt tools/finish_ros_wheels.py
+	$(PYTHON) -m venv $(if $(SOURCED),--system-site-packages) $(ENV)
+	touch $(ENV)/COLCON_IGNORE
+ifeq ($(SOURCED),yes)
+	$(PIP) --editable . "numpy==$$($(PYTHON) -c 'import numpy; print(numpy.__version__)')"
+else
+	$(PIP) --editable . --requirement tools/ros-wheels.txt
+	$(RUN) python tools/finish_ros_wheels.py
+endif
+	touch $@
+
+$(ENV)/.dev: $(ENV)/.ros tools/dev-requirements.txt
+	$(PIP) --editable '.[train,test]' --requirement tools/dev-requirements.txt
+	touch $@

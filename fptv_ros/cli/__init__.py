@@ -1,0 +1,1 @@
+"""The `fptv` command. Each module adds one subcommand."""

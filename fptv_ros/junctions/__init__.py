@@ -1,0 +1,1 @@
+"""Where junctions come from: a file, a topic, the detector, or a street map."""

@@ -1,0 +1,82 @@
+"""The junction file: CSV with an id, a position and, optionally, a class."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TextIO
+
+from fptv_ros.core.events import SECOND
+from fptv_ros.core.exits import BY_LABEL, Exits
+from fptv_ros.errors import FptvError
+from fptv_ros.limits import MAX_COORDINATE, MAX_JUNCTIONS
+from fptv_ros.tables import Row, read_table, write_table
+
+Kind = Literal["frame", "stamp", "x,y", "lat,lon"]
+KINDS: tuple[Kind, ...] = ("frame", "stamp", "x,y", "lat,lon")  # the first present is used
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row. `position` is a frame number, nanoseconds, metres or degrees."""
+
+    id: str
+    position: tuple[float, ...]
+    exits: Exits | None = None
+    source: str = ""
+    where: str = ""
+
+
+@dataclass(frozen=True)
+class JunctionFile:
+    """Rows that all give their position in the same way."""
+
+    kind: Kind
+    entries: list[Entry]
+
+
+def read_junctions(path: str | Path) -> JunctionFile:
+    """Read and check a junction file."""
+    header, rows = read_table(Path(path), "id")
+    kind = next((kind for kind in KINDS if set(kind.split(",")) <= set(header)), None)
+    if kind is None:
+        raise FptvError(f"{path}: no position; add the columns {' or '.join(KINDS)}")
+    entries: dict[str, Entry] = {}
+    for row in rows:
+        name = row.text("id")
+        if not name:
+            raise row.error("the id is empty")
+        if name in entries:
+            raise row.error(f"id {name!r} is repeated from {entries[name].where}")
+        if len(entries) == MAX_JUNCTIONS:
+            raise row.error(f"more than the limit of {MAX_JUNCTIONS} junctions")
+        entries[name] = Entry(
+            name, _position(row, kind), _exits(row), row.text("source"), row.where
+        )
+    return JunctionFile(
+        kind, sorted(entries.values(), key=lambda entry: (entry.position, entry.id))
+    )
+
+
+def write_junctions(stream: TextIO, entries: Iterable[Entry]) -> None:
+    """Write entries whose position is a frame."""
+    rows = ((e.id, int(e.position[0]), e.exits.label if e.exits else "", e.source) for e in entries)
+    write_table(stream, ("id", "frame", "class", "source"), rows)
+
+
+def _position(row: Row, kind: Kind) -> tuple[float, ...]:
+    if kind == "frame":
+        return (row.frame(),)
+    if kind == "stamp":
+        return (round(row.number("stamp", 2**32) * SECOND),)
+    limits = (MAX_COORDINATE, MAX_COORDINATE) if kind == "x,y" else (90, 180)
+    return tuple(
+        float(row.number(name, limit)) for name, limit in zip(kind.split(","), limits, strict=True)
+    )
+
+
+def _exits(row: Row) -> Exits | None:
+    label = re.sub(r"[\s-]+", "_", row.text("class").lower())
+    if label and label not in BY_LABEL:
+        raise row.error(f"unknown class {row.text('class')!r}; use {', '.join(BY_LABEL)}, or none")
+    return BY_LABEL.get(label)

@@ -1,0 +1,92 @@
+"""Junctions announced on a topic, with the detector standing in until the first one is."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator
+
+from fptv_ros.core.events import Announcement, Fix
+from fptv_ros.core.route import Route
+from fptv_ros.core.source import Junction, Source
+from fptv_ros.core.synchroniser import CLOCK_JUMP, Tick
+from fptv_ros.limits import MAX_ANNOUNCED
+
+from .point_source import Encounters
+
+SAME_JUNCTION = 6.0  # metres
+
+
+class TopicSource(Source):
+    """Numbers the points that it hears, and yields each when the vehicle heads for it."""
+
+    def __init__(self, reach: float, stand_in: Source | None = None) -> None:
+        self._stand_in = stand_in
+        self._heard: deque[Announcement] = deque(maxlen=MAX_ANNOUNCED)
+        self._known: dict[str, Junction] = {}  # least recently announced first
+        self._open: set[str] = set()
+        self._encounters = Encounters(reach)
+        self._count, self._driven = 0, 0.0
+        self.name = stand_in.name if stand_in else "topic"
+
+    def hear(self, event: Announcement | Fix) -> None:
+        """Keep an announcement until the vehicle's pose at its stamp is known."""
+        if isinstance(event, Announcement):
+            self._heard.append(event)
+
+    def update(self, tick: Tick, route: Route) -> Iterator[Junction]:
+        """Yield the announced junctions that have come within reach, or have moved."""
+        now, self._driven = tick.point.stamp, tick.point.distance
+        while self._heard and not now <= self._heard[0].stamp <= now + CLOCK_JUMP:
+            junction = self._register(self._heard.popleft(), route)
+            self._stand_in, self.name = None, "topic"
+            if junction.id in self._open:
+                yield junction
+        if self._stand_in:
+            yield from self._stand_in.update(tick, route)
+        for junction in self._known.values():
+            near = math.dist(junction[1:3], tick.point.pose[:2]) < self._encounters.radius
+            if near and self._encounters.meet(junction, route):
+                self._open.add(junction.id)
+                yield junction
+
+    def flush(self, route: Route) -> Iterable[Junction]:
+        """Yield whatever the stand-in held back."""
+        return self._stand_in.flush(route) if self._stand_in else ()
+
+    def restart(self, *, rewound: bool) -> None:
+        """Begin a new track."""
+        self._encounters.restart(rewound=rewound, driven=self._driven)
+        if rewound:
+            self._known.clear()
+            self._count = 0
+        if self._stand_in:
+            self._stand_in.restart(rewound=rewound)
+
+    def closed(self, junction: Junction) -> None:
+        """Stop moving a junction."""
+        self._open.discard(junction.id)
+        if self._stand_in:
+            self._stand_in.closed(junction)
+
+    def missed(self, junction: Junction) -> None:
+        """Let the junction be met again."""
+        self.closed(junction)
+        self._encounters.met.pop(junction.id, None)
+
+    def _register(self, heard: Announcement, route: Route) -> Junction:
+        point = heard.x, heard.y
+        if heard.relative:
+            recent = abs(heard.stamp - route.now.stamp) <= CLOCK_JUMP
+            pose = route.pose_at(route.distance_at(heard.stamp)) if recent else route.now.pose
+            point = pose.moved(*point)[:2]
+        same = min(
+            self._known.values(), key=lambda known: math.dist(known[1:3], point), default=None
+        )
+        if same and math.dist(same[1:3], point) < SAME_JUNCTION:
+            name = self._known.pop(same.id).id
+        else:
+            self._count += 1
+            name = f"announced-{self._count}"
+        if len(self._known) == MAX_ANNOUNCED:
+            self._encounters.met.pop(self._known.pop(next(iter(self._known))).id, None)
+        self._known[name] = Junction(name, *point)
+        return self._known[name]

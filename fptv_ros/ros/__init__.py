@@ -1,0 +1,1 @@
+"""The ROS 2 layer. Nothing outside it imports rclpy."""

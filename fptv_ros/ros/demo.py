@@ -1,0 +1,69 @@
+"""`make demo`: simulates a drive, plays it into the real node, and prints what a subscriber hears."""
+
+import math
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from fptv_ros.core.exits import CLASSES
+from fptv_ros.drives.bag import BagDrive
+from fptv_ros.drives.bag_writer import write_drive
+from fptv_ros.sim.drive import SimulatedDrive
+
+from .listener import Listener
+from .player import ros_node
+from .processes import isolate, node_command, player_command, running
+
+SEED = 0
+RATE = 4.0
+
+
+def main() -> int:
+    """Return 0 if the node reported any junction. It is told nothing of where they are."""
+    drive = SimulatedDrive(SEED, CLASSES)
+    junctions = {site.index: site.exits for site in drive.sites if site.exits.is_junction}
+    _say(f"Simulating a drive past {len(junctions)} junctions, two bends and a straight stretch.")
+    isolate()
+    with tempfile.TemporaryDirectory() as folder, ros_node("demo_subscriber") as subscriber:
+        bag = Path(folder) / "bag"
+        write_drive(bag, drive.events(), drive.mount.height)
+        inputs, listener = BagDrive(bag).inputs, Listener(subscriber)
+        _say(f"Playing its bag into the node at {RATE:g}x, with no map.\n")
+        with running([*node_command(inputs, {"use_sim_time": "true"}), "--log-level", "error"]):
+            listener.spin_until(lambda: listener.connected, "the node")
+            with running(player_command(bag, inputs, RATE), stderr=subprocess.DEVNULL):
+                _say(f"{'id':<13}{'heard':<21}{'score':<7}truth")
+                heard, count = listener.heard["output/junction"], 0
+                while not (listener.drained and count == len(heard)):
+                    listener.spin_until(
+                        lambda seen=count: len(heard) > seen or listener.drained, "a result"
+                    )  # type: ignore[misc]
+                    for message in heard[count:]:
+                        _say(_row(message, drive))
+                    count = len(heard)
+    return 0 if count else 1
+
+
+def _row(message: Any, drive: SimulatedDrive) -> str:
+    centre = message.bbox.center.position
+    gap, site = min(
+        (
+            (math.dist(drive.world.layout.spine[site.index], (centre.x, centre.y)), site)
+            for site in drive.sites
+        ),
+        key=lambda pair: pair[0],
+    )
+    truth = f"{site.exits.label}, {gap:.1f} m away" if gap < 15 else "plain road"
+    best = message.results[0].hypothesis if message.results else None
+    return f"{message.id:<13}{best.class_id if best else 'unknown':<21}{best.score if best else 0:<7.2f}{truth}"
+
+
+def _say(text: str) -> None:
+    sys.stdout.write(f"{text}\n")
+    sys.stdout.flush()
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

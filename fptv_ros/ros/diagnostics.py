@@ -1,0 +1,92 @@
+"""Publishes the node's health on /diagnostics, and logs it when it changes."""
+
+import math
+import re
+import time
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from fptv_ros.core.result import Result
+
+from .health import Health, Level
+from .worker import Worker
+
+
+class Diagnostics:
+    """One status, whose message names the worst problems and whose values give the rest."""
+
+    def __init__(self, node: Node, health: Health, facts: dict[str, str], needs: list[str]) -> None:
+        self._node, self._health, self._facts, self._needs = node, health, facts, needs
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._dropped = self._shed = 0
+        self._logged = ""
+
+    def remember(self, result: Result) -> None:
+        """Keep what a result's message has no field for."""
+        text = f"{result.junction} {result.stage}: {result.label}"
+        text += f" ({result.reason})" if result.reason else f" {result.confidence:.2f}"
+        self._facts["last result"] = text + ", partial" * result.partial
+        self._node.get_logger().info(self._facts["last result"])
+        if result.reason:
+            self._health.note("result", time.monotonic(), Level.WARN, text)
+
+    def publish(self, worker: Worker) -> None:
+        """Report the present state."""
+        now, node, losses = time.monotonic(), self._node, worker.classifier.losses
+        if losses.total > self._dropped:
+            self._health.note("input", now, Level.WARN, f"input dropped: {losses.latest}")
+        if worker.shed > self._shed:
+            self._health.note(
+                "shed", now, Level.WARN, "inference is slower than the camera: frames are shed"
+            )
+        self._dropped, self._shed = losses.total, worker.shed
+        clock = node.get_clock().now()
+        sim_time = clock.nanoseconds if node.get_parameter("use_sim_time").value else None
+        problems = self._health.problems(now, sim_time=sim_time, needs=self._needs)
+        status = DiagnosticStatus(
+            level=bytes([problems[0][0] if problems else Level.OK]),
+            name=f"{node.get_name()}: status",
+            message="; ".join(text for _, text in problems) or "ok",
+            hardware_id=node.get_fully_qualified_name(),
+            values=[
+                KeyValue(key=key, value=str(value))
+                for key, value in self._values(worker, now).items()
+            ],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = clock.to_msg()
+        self._publisher.publish(report)
+        gist = re.sub(r"[\d.]+", "", status.message)
+        if problems and gist != self._logged:
+            node.get_logger().warning(status.message)
+        self._logged = gist
+
+    def close(self) -> None:
+        """Remove the publisher."""
+        self._node.destroy_publisher(self._publisher)
+
+    def _values(self, worker: Worker, now: float) -> dict[str, object]:
+        classifier, health = worker.classifier, self._health
+        estimator = classifier.sampler.estimator
+        pitch, yaw = math.degrees(estimator.mount.pitch), math.degrees(estimator.mount.yaw)
+        passages = list(classifier.passages.items())
+        return {
+            **{name: stream.describe(now) for name, stream in health.streams.items()},
+            "frames received": health.camera.count,
+            "frames shed": worker.shed,
+            "restarts": worker.restarts,
+            "backlog": worker.backlog,
+            "latency": f"{worker.latency * 1000:.1f} ms",
+            "clock skew": f"{health.skew:+.3f} s",
+            "junction source": classifier.source.name,
+            "D2I": ", ".join(f"{name} {passage.d2i:+.1f} m" for name, passage in passages)
+            or "none near",
+            "driven": f"{classifier.route.now.distance:.1f} m",
+            "camera mount": f"pitch {pitch:+.2f} deg, yaw {yaw:+.2f} deg, {estimator.state}",
+            **self._facts,
+            **{
+                f"dropped: {cause}": count
+                for cause, count in list(classifier.losses.counts.items())
+            },
+        }

@@ -1,0 +1,115 @@
+"""Answers "why is nothing coming out?". Time is passed in, so none of this needs ROS."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from fptv_ros.core.events import SECOND
+from fptv_ros.core.synchroniser import MAX_DELAY
+
+SILENCE = 1.25  # seconds; with the report period, a stopped input is named within 2 s
+REPORT_PERIOD = 0.5
+MEMORY = 5.0  # seconds for which a passing fault stays in the report
+
+
+class Level(IntEnum):
+    """As in `DiagnosticStatus`."""
+
+    OK = 0
+    WARN = 1
+    ERROR = 2
+
+
+@dataclass
+class Stream:
+    """Arrivals on one input. Times are steady-clock seconds, and stamps are nanoseconds."""
+
+    count: int = 0
+    lost: int = 0  # as the middleware reports
+    stamp: int = 0
+    qos: str = "no publisher"
+    qos_problem: str = ""
+    arrivals: deque[float] = field(default_factory=lambda: deque(maxlen=20))
+
+    def arrived(self, now: float, stamp: int) -> None:
+        """Count a message."""
+        self.count += 1
+        self.stamp = stamp
+        self.arrivals.append(now)
+
+    def age(self, now: float) -> float:
+        """Return the seconds since the last message."""
+        return now - self.arrivals[-1] if self.arrivals else float("inf")
+
+    def describe(self, now: float) -> str:
+        """Return the rate, age and losses in words."""
+        if not self.arrivals:
+            return f"nothing received; {self.qos}"
+        span = max(self.arrivals[-1], now - SILENCE) - self.arrivals[0]
+        rate = (len(self.arrivals) - 1) / span if span else 0.0
+        return f"{self.count} received, {rate:.1f} Hz, {self.age(now):.2f} s old, {self.lost} lost; {self.qos}"
+
+
+class Health:
+    """Collects what is wrong, worst first."""
+
+    def __init__(self, inputs: list[str], now: float) -> None:
+        self.streams = {name: Stream() for name in inputs}
+        self._started = now
+        self._faults: dict[str, tuple[float, Level, str]] = {}
+        self._clock = -1, now  # the last ROS time, and when it changed
+
+    def note(self, kind: str, now: float, level: Level, text: str) -> None:
+        """Report a passing fault for a few seconds."""
+        self._faults[kind] = now, level, text
+
+    @property
+    def camera(self) -> Stream:
+        """Whichever image input is in use."""
+        return max(
+            self.streams["image"], self.streams["image/compressed"], key=lambda stream: stream.count
+        )
+
+    @property
+    def skew(self) -> float:
+        """Seconds by which the camera's stamps lead the odometry's."""
+        return (self.camera.stamp - self.streams["odometry"].stamp) / SECOND
+
+    def problems(
+        self, now: float, *, sim_time: int | None, needs: list[str]
+    ) -> list[tuple[Level, str]]:
+        """List what is wrong. `needs` names the optional inputs that must have been heard."""
+        found = [
+            (Level.ERROR, f"{name}: {s.qos_problem}")
+            for name, s in self.streams.items()
+            if s.qos_problem
+        ]
+        if sim_time is not None and sim_time != self._clock[0]:
+            self._clock = sim_time, now
+        if now - self._started > SILENCE:
+            if sim_time is not None and now - self._clock[1] > SILENCE:
+                found.append((Level.ERROR, "use_sim_time is set, but /clock is not advancing"))
+            found += [(Level.ERROR, text) for text in self._input_problems(now, needs)]
+        found += [
+            (level, text) for at, level, text in list(self._faults.values()) if now - at < MEMORY
+        ]
+        return sorted(found, key=lambda problem: -problem[0])
+
+    def _input_problems(self, now: float, needs: list[str]) -> list[str]:
+        found = []
+        for name, stream in (("camera image", self.camera), ("odometry", self.streams["odometry"])):
+            if not stream.count:
+                found.append(f"no {name} received ({stream.qos})")
+            elif stream.age(now) > SILENCE:
+                found.append(f"{name} stopped {stream.age(now):.1f} s ago")
+        if not found and abs(self.skew) > 1.5 * MAX_DELAY / SECOND:
+            found.append(f"clock skew: camera stamps are {self.skew:+.1f} s from odometry stamps")
+        hints = {
+            "camera_info": ", and camera.fov is not set",
+            "fix": ", which lat,lon junctions need",
+        }
+        return found + [
+            f"no {name} received{hints.get(name, '')}"
+            for name in needs
+            if not self.streams[name].count
+        ]

@@ -1,0 +1,102 @@
+"""Subscriptions that take on their publishers' QoS."""
+
+import time
+from collections.abc import Callable, Collection
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSPolicyKind, QoSProfile, ReliabilityPolicy
+from rclpy.qos_overriding_options import QoSOverridingOptions
+
+from fptv_ros.drives.messages import stamp_of
+
+from .health import Stream
+from .topics import INPUTS, message_class
+
+try:
+    from rclpy.event_handler import SubscriptionEventCallbacks
+except ImportError:  # Humble
+    from rclpy.qos_event import SubscriptionEventCallbacks
+
+POLICIES = (
+    QoSPolicyKind.HISTORY,
+    QoSPolicyKind.DEPTH,
+    QoSPolicyKind.RELIABILITY,
+    QoSPolicyKind.DURABILITY,
+)
+LATCHABLE = ("camera_info", "junction")
+
+
+class Input:
+    """Reliable, so that no large image is lost, unless a publisher is best-effort.
+
+    A policy that the user has overridden is left as they set it.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        name: str,
+        stream: Stream,
+        overrides: Collection[str],
+        receive: Callable[[Any], None],
+    ) -> None:
+        self._node, self._name, self._stream, self._receive = node, name, stream, receive
+        self._topic = node.resolve_topic_name(f"~/input/{name}")
+        prefix = f"qos_overrides.{self._topic}.subscription"
+        self._fixed = [kind for kind in POLICIES if f"{prefix}.{kind.name.lower()}" in overrides]
+        self._wanted = ReliabilityPolicy.RELIABLE, DurabilityPolicy.VOLATILE
+        self._subscription = self._subscribe()
+
+    def adapt(self) -> None:
+        """Subscribe again if the publishers call for another QoS, and report any mismatch."""
+        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic)]
+        lossy = any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers)
+        latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        wanted = (
+            ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE,
+            DurabilityPolicy.TRANSIENT_LOCAL
+            if latched and self._name in LATCHABLE
+            else DurabilityPolicy.VOLATILE,
+        )
+        if offers and wanted != self._wanted:
+            self._wanted = wanted
+            self.close()
+            self._subscription = self._subscribe()
+        actual = self._subscription.qos_profile
+        clash = (lossy and actual.reliability == ReliabilityPolicy.RELIABLE) or (
+            not latched and actual.durability == DurabilityPolicy.TRANSIENT_LOCAL
+        )
+        self._stream.qos = (
+            f"{len(offers)} publishing on {self._topic}, {actual.reliability.name.lower()}"
+        )
+        self._stream.qos_problem = (
+            "QoS mismatch between qos_overrides and a publisher" if clash else ""
+        )
+
+    def close(self) -> None:
+        """Unsubscribe."""
+        self._node.destroy_subscription(self._subscription)
+
+    def _subscribe(self) -> Any:
+        topic = INPUTS[self._name]
+        return self._node.create_subscription(
+            message_class(topic.msgtype),
+            f"~/input/{self._name}",
+            self._on_message,
+            QoSProfile(depth=topic.depth, reliability=self._wanted[0], durability=self._wanted[1]),
+            event_callbacks=SubscriptionEventCallbacks(
+                message_lost=self._on_lost
+                if self._name.startswith(("image", "odometry"))
+                else None,
+                use_default_callbacks=False,
+            ),
+            qos_overriding_options=QoSOverridingOptions(self._fixed),
+        )
+
+    def _on_message(self, message: Any) -> None:
+        self._stream.arrived(time.monotonic(), stamp_of(message))
+        self._receive(message)
+
+    def _on_lost(self, event: Any) -> None:
+        self._stream.lost += event.total_count_change

@@ -1,0 +1,52 @@
+"""The node's process."""
+
+import os
+import signal
+import sys
+import threading
+
+
+def main() -> int:
+    """Run the node until SIGINT or SIGTERM, which end it cleanly at any moment."""
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return _run(stop)
+
+
+def _run(stop: threading.Event) -> int:
+    # These imports take a while, so they come after the signal handlers.
+    import rclpy  # noqa: PLC0415
+    from rclpy.executors import SingleThreadedExecutor  # noqa: PLC0415
+    from rclpy.lifecycle import TransitionCallbackReturn  # noqa: PLC0415
+    from rclpy.signals import SignalHandlerOptions  # noqa: PLC0415
+
+    from fptv_ros.errors import FptvError  # noqa: PLC0415
+
+    from .node import IntersectionClassifier  # noqa: PLC0415
+
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        node = IntersectionClassifier()
+    except (FptvError, RuntimeError) as error:  # rclpy raises the latter for a bad parameter file
+        sys.stderr.write(f"intersection_classifier: {' '.join(str(error).split())}\n")
+        return 1
+    try:
+        if node.configuration["autostart"]:
+            if node.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                return 1
+            node.trigger_activate()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        while not stop.is_set():
+            executor.spin_once(timeout_sec=0.5)
+        return 0
+    finally:
+        node.on_cleanup(None)
+        node.destroy_node()
+        rclpy.shutdown()
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

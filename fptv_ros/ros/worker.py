@@ -1,0 +1,82 @@
+"""Runs the classifier on its own thread, so that inference never blocks the executor."""
+
+import queue
+import threading
+import time
+import traceback
+from collections.abc import Callable
+
+from fptv_ros.core.classifier import Classifier
+from fptv_ros.core.events import Event, Frame, Odometry
+from fptv_ros.core.result import Result
+
+
+class Worker:
+    """Queues every event. When too many frames wait, new ones lose their pixels.
+
+    One frame is then let in for each that is finished, which sheds them evenly.
+    """
+
+    def __init__(
+        self,
+        build: Callable[[], Classifier],
+        deliver: Callable[[Classifier, list[Result]], None],
+        fail: Callable[[str], None],
+        queue_size: int,
+        timeout: float,
+    ) -> None:
+        self.classifier = build()
+        self.shed = self.restarts = 0
+        self.latency = 0.0  # seconds from the last frame's arrival to the end of its work
+        self._build, self._deliver, self._fail, self._timeout = build, deliver, fail, timeout
+        self._queue: queue.SimpleQueue[tuple[float, Event] | None] = queue.SimpleQueue()
+        self._slots = threading.Semaphore(queue_size)
+        self._stopping = False
+        self._thread = threading.Thread(target=self._run, name="classifier", daemon=True)
+        self._thread.start()
+
+    @property
+    def backlog(self) -> int:
+        """How many events wait."""
+        return self._queue.qsize()
+
+    def submit(self, event: Event) -> None:
+        """Queue an event, without blocking."""
+        if isinstance(event, Frame) and not self._slots.acquire(blocking=False):
+            self.shed += 1
+            event = event._replace(load=None)
+        self._queue.put((time.monotonic(), event))
+
+    def stop(self) -> None:
+        """Drop what waits, and return when the thread has ended."""
+        self._stopping = True
+        self._queue.put(None)
+        self._thread.join()
+
+    def _run(self) -> None:
+        deadline = None  # when silent odometry closes the open windows
+        while not self._stopping:
+            try:
+                item = self._queue.get(timeout=deadline and max(0.0, deadline - time.monotonic()))
+            except queue.Empty:
+                deadline = None
+                self._work(None)
+                continue
+            if item:
+                arrived, event = item
+                self._work(event)
+                if isinstance(event, Odometry):
+                    deadline = arrived + self._timeout
+                elif isinstance(event, Frame) and event.load:
+                    self._slots.release()
+                    self.latency = time.monotonic() - arrived
+
+    def _work(self, event: Event | None) -> None:
+        try:
+            results = self.classifier.finish() if event is None else self.classifier.push(event)
+            self._deliver(self.classifier, results)
+        except Exception:  # noqa: BLE001 (a dead thread would leave the node silent)
+            self.restarts += 1
+            self._fail(traceback.format_exc())
+            camera, self.classifier = self.classifier.sampler.camera, self._build()
+            self.classifier.sampler.camera = camera

@@ -1,0 +1,1 @@
+"""A small seeded street simulator, for training, tests and the demo."""

@@ -1,0 +1,85 @@
+"""Runs the node on a vehicle."""
+
+import os
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from fptv_ros.ros.topics import INPUTS, NODE
+from launch import LaunchContext, LaunchDescription
+
+CONFIG = Path(get_package_share_directory("fptv_ros")) / "config"
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+ARGUMENTS = {
+    "model": ("", "A model folder or name. Empty keeps the parameter file's."),
+    "junctions": ("", "A junction file. Empty keeps the parameter file's."),
+    "params_file": (str(CONFIG / "classifier.yaml"), "The node's parameters."),
+    "namespace": ("", "The node's namespace."),
+    "use_sim_time": ("false", "Follow /clock."),
+    "rectified": ("false", "With true, sets camera.rectified."),
+    "rviz": ("false", "Also start RViz."),
+    **{name.replace("image/", ""): ("", f"The topic for ~/input/{name}.") for name in INPUTS},
+}
+
+
+def _nodes(context: LaunchContext) -> list[Node]:
+    given = context.launch_configurations
+    if not Path(given["params_file"]).is_file():
+        raise RuntimeError(f"{given['params_file']}: no such parameter file")
+    overrides: dict[str, object] = {
+        name: ParameterValue(given[name], value_type=str)
+        for name in ("model", "junctions")
+        if given[name]
+    }
+    switches = {"use_sim_time": "use_sim_time", "rectified": "camera.rectified"}
+    overrides |= {
+        parameter: True for name, parameter in switches.items() if given[name].lower() == "true"
+    }
+    topics = {f"~/input/{name}": given[name.replace("image/", "")] for name in INPUTS}
+    nodes = [
+        Node(
+            package="fptv_ros",
+            executable=NODE,
+            name=NODE,
+            namespace=given["namespace"],
+            parameters=[given["params_file"], *([overrides] if overrides else [])],
+            remappings=[(name, topic) for name, topic in topics.items() if topic],
+            output="screen",
+            on_exit=_on_exit,
+        )
+    ]
+    if given["rviz"].lower() == "true":
+        clock = {"use_sim_time": "use_sim_time" in overrides}
+        nodes.append(
+            Node(
+                package="rviz2",
+                executable="rviz2",
+                arguments=["-d", str(CONFIG / "fptv.rviz")],
+                parameters=[clock],
+            )
+        )
+    return nodes
+
+
+def _on_exit(event: object, context: LaunchContext) -> list[Shutdown]:
+    if getattr(event, "returncode", 0) and not context.is_shutdown:
+        raise RuntimeError(f"{NODE} failed")  # so that `ros2 launch` exits with an error too
+    return [Shutdown()]
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments, and use the shipped Fast DDS profile unless the user has one."""
+    profile = SetEnvironmentVariable(PROFILE_VARIABLES[0], str(CONFIG / "fastdds.xml"))
+    return LaunchDescription(
+        [
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=text)
+                for name, (default, text) in ARGUMENTS.items()
+            ),
+            *([] if any(map(os.environ.get, PROFILE_VARIABLES)) else [profile]),
+            OpaqueFunction(function=_nodes),
+        ]
+    )

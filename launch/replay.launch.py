@@ -1,0 +1,86 @@
+"""Plays a bag into the node, and ends when the bag has."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch.actions import (
+    DeclareLaunchArgument,
+    ExecuteProcess,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    Shutdown,
+)
+from launch.launch_description_sources import PythonLaunchDescriptionSource
+from launch_ros.actions import Node
+
+from fptv_ros.drives.bag import BagDrive
+from fptv_ros.ros.processes import player_command
+from launch import Action, LaunchContext, LaunchDescription
+
+CLASSIFIER = Path(get_package_share_directory("fptv_ros")) / "launch" / "classifier.launch.py"
+ARGUMENTS = {
+    "bag": (None, "The bag to play."),
+    "rate": ("1.0", "The playback speed."),
+    "camera": ("", "The image topic, if the bag has several."),
+    "odometry": ("", "The odometry topic, if the bag has several."),
+    "model": ("", "A model folder or name."),
+    "junctions": ("", "A junction file."),
+}
+
+
+def _replay(context: LaunchContext) -> list[Action]:
+    given = context.launch_configurations
+    bag = Path(given["bag"]).expanduser()
+    drive = BagDrive(bag, given["camera"] or None, given["odometry"] or None)
+    arguments = {name.replace("image/", ""): topic for name, topic in drive.inputs.items()}
+    arguments |= {"use_sim_time": "true", "rectified": given.get("rectified", str(drive.rectified))}
+    actions: list[Action] = [
+        IncludeLaunchDescription(
+            PythonLaunchDescriptionSource(str(CLASSIFIER)), launch_arguments=arguments.items()
+        )
+    ]
+    command = player_command(bag, drive.inputs, float(given["rate"]))
+    if find_spec("ros2bag") and not drive.storage.is_ros1:
+        command = [
+            "ros2",
+            "bag",
+            "play",
+            str(bag),
+            "--rate",
+            given["rate"],
+            "--start-paused",
+            "--clock",
+        ]
+        topics = [topic for name, topic in drive.inputs.items() if name != "fix"]
+        actions.append(
+            Node(package="fptv_ros", executable="release_player", arguments=topics, output="screen")
+        )
+    return [*actions, ExecuteProcess(cmd=command, name="player", output="screen", on_exit=_on_end)]
+
+
+def _on_end(event: object, context: LaunchContext) -> list[Action]:
+    if context.is_shutdown:
+        return []
+    if getattr(event, "returncode", 0):
+        raise RuntimeError("the bag could not be played to its end")
+    drain = [sys.executable, "-m", "fptv_ros.ros.drain"]
+    return [
+        ExecuteProcess(
+            cmd=drain, name="drain", output="screen", on_exit=[Shutdown(reason="the bag has ended")]
+        )
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    """Declare the arguments. Those of classifier.launch.py work here too."""
+    return LaunchDescription(
+        [
+            *(
+                DeclareLaunchArgument(name, default_value=default, description=text)
+                for name, (default, text) in ARGUMENTS.items()
+            ),
+            OpaqueFunction(function=_replay),
+        ]
+    )

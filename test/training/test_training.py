@@ -1,0 +1,144 @@
+"""Tiny runs of the real training code, on the real published weights."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from fptv_ros import Pipeline
+from fptv_ros.cli.main import main
+from fptv_ros.runtimes.tensorrt_builder import build_engine
+from support import LABELS, finals, fptv, labels, require, rtx_builder
+
+keras = require("keras")
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    root = tmp_path_factory.mktemp("training")
+    main(["simulate", str(root / "drive"), "--places", "4", "--seed", "2"])
+    drive = [root / "drive", "--junctions", root / "drive/junctions.csv"]
+    return [*drive, "--work", root / "work", "--effort", "0.01"]
+
+
+@pytest.fixture(scope="module")
+def paper(dataset):
+    out = dataset[0].with_name("paper")
+    assert (
+        main(
+            list(
+                map(
+                    str,
+                    [
+                        "train",
+                        "--recipe",
+                        "paper",
+                        *dataset,
+                        "--windows",
+                        10,
+                        13,
+                        2,
+                        2,
+                        "--out",
+                        out,
+                    ],
+                )
+            )
+        )
+        == 0
+    )
+    return out
+
+
+def test_a_trained_paper_model_classifies_a_drive(paper, good):
+    results = list(Pipeline(paper).replay(good.folder, good.junctions))
+    assert [len(result.ranking) for result in results] == [7] * 4
+    assert all(0 in result.scores for result in finals(results))  # the mask
+
+
+def test_a_paper_model_says_that_it_needs_junctions(paper, good, capsys):
+    assert "--junctions" in fptv(capsys, "replay", good.folder, "--model", paper)[2]
+
+
+@pytest.mark.parametrize("name", ["tnet", "flow_encoder", "fnet"])
+def test_the_paper_graphs_build_engines(paper, name):
+    assert len(build_engine(rtx_builder(), paper / f"{name}.onnx", "fp16")) > 1_000_000
+
+
+def test_cross_validation_tests_a_held_out_place_in_each_split(dataset, capsys):
+    _, output, _ = fptv(
+        capsys,
+        "evaluate",
+        "--cross-validate",
+        "paper",
+        *dataset,
+        "--windows",
+        10,
+        13,
+        2,
+        2,
+        "--json",
+    )
+    assert "/10)" in json.loads(output.splitlines()[0])["rows"][-1][1]  # 5 splits, 1 place, 2 twins
+
+
+def test_fine_tuning_changes_only_the_reader_and_keeps_it_right(dataset, good, tmp_path, capsys):
+    assert fptv(capsys, "train", "--fine-tune", *dataset, "--out", tmp_path / "tuned")[0] == 0
+    tuned, base = Pipeline(tmp_path / "tuned"), good.pipeline.model
+    assert {name for name in base.files if base.files[name] != tuned.model.files[name]} == {
+        "reader.onnx",
+        "reader_weights.npz",
+    }
+    assert labels(tuned.replay(good.folder, good.junctions)) == LABELS
+
+
+def test_the_roadmap_recipe_trains_from_masks(data, good, tmp_path, capsys):
+    for pattern in (
+        "camvid/train/0006R0_f0114*",
+        "camvid/trainannot/0006R0_f0114*",
+        "kitti_road/*/um_*000000.*",
+    ):
+        for file in data.glob(f"road_masks/{pattern}"):
+            (tmp_path / file.relative_to(data)).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, tmp_path / file.relative_to(data))
+    options = [
+        "--data",
+        tmp_path,
+        "--work",
+        tmp_path / "work",
+        "--effort",
+        0.0005,
+        "--out",
+        tmp_path / "model",
+    ]
+    assert fptv(capsys, "train", "--recipe", "roadmap", *options)[0] == 0
+    assert [
+        len(r.ranking) for r in Pipeline(tmp_path / "model").replay(good.folder, good.junctions)
+    ] == [7] * 4
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+    from fptv_training import fitting
+
+    monkeypatch.setattr(fitting, "CHECKPOINT_STEPS", 4)
+
+    def train(name, stop_after=99):
+        keras.utils.set_random_seed(0)
+        model, drawn = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1)]), []
+        model.compile(fitting.cosine_adamw(0.1, 10, 0.01), "mse")
+
+        def batch(rng):
+            drawn.append(rng.random((4, 3)))
+            if len(drawn) > stop_after:
+                raise KeyboardInterrupt
+            return drawn[-1], drawn[-1].sum(1)
+
+        fitting.fit_steps(model, batch, 10, tmp_path / name)
+        return model.get_weights()[0], len(drawn)
+
+    with pytest.raises(KeyboardInterrupt):
+        train("resumed.npz", stop_after=6)
+    (resumed, steps), (whole, _) = train("resumed.npz"), train("whole.npz")
+    assert steps == 6
+    assert np.allclose(resumed, whole)

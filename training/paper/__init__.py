@@ -1,0 +1,1 @@
+"""The `paper` recipe: VGG16, InceptionV3 and an LSTM."""

@@ -1,0 +1,105 @@
+"""Trains and cross-validates the `paper` recipe."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import keras
+import numpy as np
+
+from fptv_ros.core.result import as_scores
+from fptv_ros.core.windows import Windows
+from fptv_ros.evaluation.cases import Case
+from fptv_ros.evaluation.dataset import SPLITS, LabelledDrive, split_places
+from fptv_ros.model import write_manifest
+from fptv_ros.recipes.paper import F_SIZE, T_SIZE, PaperRecipe, masked
+
+from ..cache import run_folder
+from ..export import export
+from .backbones import inception_v3, vgg16
+from .features import Example, extract
+from .heads import train_fnet, train_tnet
+
+LICENCE = "The terms of the training drives, and of ImageNet weights"
+
+
+def train_paper(
+    drives: Sequence[LabelledDrive], windows: Windows, folder: Path, work: Path, effort: float
+) -> None:
+    """Write a model into `folder`. A fifth of the places is kept for early stopping."""
+    examples = extract(drives, windows, work)
+    training, validation, test = split_places({example.case.place for example in examples}, 0)
+    tnet, fnet = _fit(examples, training | test, validation, work, effort)
+    rng, trunk = np.random.default_rng(0), vgg16()[0]
+    whole = keras.Model(trunk.inputs[0], tnet(trunk.outputs[0]))
+    export(whole, folder / "tnet.onnx", rng.uniform(0, 255, (1, T_SIZE, T_SIZE, 3)))
+    export(
+        inception_v3(), folder / "flow_encoder.onnx", rng.uniform(0, 255, (1, F_SIZE, F_SIZE, 3))
+    )
+    export(fnet, folder / "fnet.onnx", examples[0].motion[None])
+    write_manifest(
+        folder,
+        "paper",
+        windows,
+        preprocessing=PaperRecipe.preprocessing,
+        parameters={},
+        training={
+            "drives": [item.drive.name for item in drives],
+            "passages": len(examples),
+            "effort": effort,
+        },
+        licence=LICENCE,
+    )
+
+
+def cross_validate(
+    drives: Sequence[LabelledDrive], windows: Windows, work: Path, effort: float
+) -> list[Case]:
+    """Return the test cases of five seeded 5:2:3 splits."""
+    examples, cases = extract(drives, windows, work), []
+    for seed in range(SPLITS):
+        training, validation, test = split_places(
+            {example.case.place for example in examples}, seed
+        )
+        tnet, fnet = _fit(examples, training, validation, work, effort)
+        for example in _among(examples, test):
+            layout, motion = (
+                tnet.predict_on_batch(example.middle[None])[0],
+                fnet.predict_on_batch(example.motion[None])[0],
+            )
+            assert example.case.final
+            early = replace(
+                example.case.final,
+                stage="early",
+                scores=as_scores(layout),
+                tnet=as_scores(layout),
+                fnet=None,
+            )
+            final = replace(
+                early,
+                stage="final",
+                scores=as_scores(masked(layout, motion)),
+                fnet=as_scores(motion),
+            )
+            cases.append(replace(example.case, early=early, final=final))
+    return cases
+
+
+def _among(examples: Sequence[Example], places: set[str]) -> list[Example]:
+    return [example for example in examples if example.case.place in places]
+
+
+def _fit(
+    examples: Sequence[Example], training: set[str], validation: set[str], work: Path, effort: float
+) -> tuple[keras.Model, keras.Model]:
+    parts = _among(examples, training), _among(examples, validation)
+    identity = [
+        [
+            (e.case.truth.label, len(e.approach), float(e.middle.sum()), float(e.motion.sum()))
+            for e in part
+        ]
+        for part in parts
+    ]
+    folder = run_folder(work, identity, effort)
+    keras.utils.set_random_seed(0)
+    return train_tnet(*parts, folder, effort), train_fnet(*parts, folder, effort)

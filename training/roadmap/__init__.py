@@ -1,0 +1,1 @@
+"""The `roadmap` recipe: segmenter, reader, F-Net and I-Net."""

@@ -1,0 +1,132 @@
+"""What the segmenter would say of a simulated world, with the faults that it shows on real ones."""
+
+import math
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from fptv_ros.arrays import Array
+from fptv_ros.core.camera import Mount
+from fptv_ros.core.exits import Exits
+from fptv_ros.core.geometry import Pose
+from fptv_ros.core.settings import KITTI_HEIGHT
+from fptv_ros.recipes.roadmap.view import MASK, VIEW
+from fptv_ros.sim.layout import Road, wander
+from fptv_ros.sim.projection import Projection, Tile, blotches
+from fptv_ros.sim.world import Box, Solid, Stroke, Surface, World
+
+CANVAS = VIEW.resized(2 * MASK.width, 2 * MASK.height)
+SCALE = 3.0  # pixels per metre
+REACH = 42.0  # metres
+OCCLUDER = np.array([0, 0, 255])
+# How sure the segmenter is that a surface is road: logits, and how often each occurs.
+BELIEFS = {
+    Surface.YARD: ((-3.5, -1.0, 1.5), (0.55, 0.3, 0.15)),
+    Surface.PAVEMENT: ((-4.0, -1.5, 0.8), (0.72, 0.22, 0.06)),
+    Surface.DRIVEWAY: ((-3.5, -0.8, 2.0), (0.6, 0.28, 0.12)),
+    Surface.BAY: ((-2.5, 0.0, 3.0), (0.35, 0.25, 0.4)),
+    Surface.SIDE_ROAD: ((4.0, 1.5, -0.1), (0.55, 0.28, 0.17)),
+    Surface.ROAD: ((5.0, 3.0), (0.85, 0.15)),
+}
+
+
+class FaultyEye:
+    """Masks for a run of frames. `severity` is 0 for a clean view and about 1 for a hard one."""
+
+    def __init__(
+        self, rng: np.random.Generator, world: World, frames: int, severity: float
+    ) -> None:
+        self._rng, self._world = rng, world
+        low, high = world.path.min(0), world.path.max(0)
+        self._tile = Tile(*(low + high) / 2, (high - low).max() / 2 + 30, SCALE)
+        self._ground = self._paint(severity)
+        # Hills, camber and a wrong mount all show as a camera that is not where it is thought to be.
+        self._pitch = (
+            math.radians(0.55) * severity * (wander(rng, frames, 7.0) + rng.normal(0, 0.4))
+        )
+        self._roll = math.radians(1.2) * severity * (wander(rng, frames, 9.0) + rng.normal(0, 0.5))
+        self._height = KITTI_HEIGHT * math.exp(rng.normal(0, 0.07 * severity))
+        self._blur = rng.uniform(0.6, 1.2 + severity) * np.array([1.0, 1.2])
+        self._sharpness, self._flicker = rng.uniform(1.0, 1.6), severity * rng.uniform(0.2, 1.1)
+        self._noise = np.zeros((MASK.height, MASK.width), np.float32)
+        rows, columns = np.ogrid[: MASK.height, : MASK.width]
+        # Road is doubted far away and towards the image's sides, where side roads are thin.
+        far, aside = np.clip(1.3 - (rows - MASK.cy) / 18, 0, 1), np.abs(columns / MASK.cx - 1)
+        self._doubt = (rng.uniform(0, 2.2) * severity * far * (0.3 + aside)).astype(np.float32)
+        self._lead = rng.uniform(6, 14) if rng.random() < 0.12 else None  # frames ahead
+
+    def mask(self, poses: list[Pose], index: int) -> Array:
+        """Return road, other-ground and occluder probabilities for one pose of the run."""
+        mount = Mount(self._height, self._pitch[index], 0.0, self._roll[index])
+        projection = Projection(CANVAS, mount, poses[index])
+        image = projection.ground(self._tile, self._ground, OCCLUDER)
+        boxes = self._world.boxes
+        if self._lead and index + self._lead < len(poses):
+            boxes = np.vstack(
+                [boxes, Box(Solid.CAR, *poses[int(index + self._lead)][:3], 4.3, 1.8, 1.5)]
+            )
+        for quad in np.rint(projection.faces(boxes, REACH).quads).astype(np.int32):
+            cv2.fillConvexPoly(image, quad, (0, 0, 255))
+        small = cv2.resize(image, (MASK.width, MASK.height), interpolation=cv2.INTER_AREA)
+        blurred = cv2.GaussianBlur(
+            small.astype(np.float32), (7, 7), self._blur[0], sigmaY=self._blur[1]
+        )
+        odds = (blurred + 0.7) ** np.float32(self._sharpness)
+        self._noise = 0.75 * self._noise + 0.66 * blotches(self._rng, (MASK.height, MASK.width), 8)
+        odds[..., 0] *= np.exp(self._flicker * self._noise - self._doubt)
+        return np.asarray(odds / cv2.transform(odds, np.ones((3, 3))))
+
+    def _paint(self, severity: float) -> Array:
+        rng, shape = self._rng, (self._tile.side, self._tile.side)
+        pavement = self._belief(Surface.PAVEMENT, severity)
+        strokes = [
+            s for s in self._world.strokes if s.surface not in (Surface.MARKING, Surface.KERB)
+        ]
+        logits = [
+            pavement
+            if stroke.surface is Surface.PAVEMENT
+            else self._belief(stroke.surface, severity)
+            for stroke in strokes
+        ]
+        for footway in self._footways(severity):
+            at = next(i for i, stroke in enumerate(strokes) if stroke.surface is Surface.ROAD)
+            strokes.insert(at, footway)
+            logits.insert(at, rng.uniform(-3.5, 0.5))
+        canvas = np.full(shape, -7.0, np.float32)
+        self._tile.paint(canvas, strokes, [np.array(logit) for logit in logits])
+        # Lawns and verges pass for hedges about as often as for ground.
+        tall = _sigmoid(rng.normal(0.3, 2) + 2 * blotches(rng, shape, 8 * SCALE)) * (canvas == -7)
+        patches = blotches(rng, shape, 5 * SCALE) + 0.6 * blotches(rng, shape, 1.7 * SCALE)
+        road = _sigmoid(canvas + rng.uniform(0.3, 1.5) * severity * patches)
+        return cv2.convertScaleAbs(
+            cv2.merge([road, (1 - road) * (1 - tall), (1 - road) * tall]), alpha=255
+        )
+
+    def _footways(self, severity: float) -> Iterator[Stroke]:
+        """A dropped kerb, a gutter or a painted edge cuts a side road off from the through road."""
+        layout = self._world.layout
+        for exits, index, _ in layout.sites:
+            through = Road(layout.spine[index - 14 : index + 14], layout.widths[index - 1])
+            ahead = Exits.STRAIGHT in exits and np.ptp(through.headings) < 0.9
+            for side in (1, -1):
+                if (
+                    exits.is_junction
+                    and ahead
+                    and self._rng.random() < 0.3 * min(1.5 * severity, 1)
+                ):
+                    width = self._rng.uniform(0.6, 2.8)
+                    yield Stroke(
+                        Surface.PAVEMENT, through.beside(side * (through.width + width) / 2), width
+                    )
+
+    def _belief(self, surface: Surface, severity: float) -> float:
+        logits, odds = BELIEFS[surface]
+        chosen = (
+            self._rng.choice(logits, p=odds) if self._rng.random() < 1.5 * severity else logits[0]
+        )
+        return float(chosen + self._rng.normal(0, 0.5))
+
+
+def _sigmoid(logits: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-logits)), np.float32)

@@ -1,0 +1,81 @@
+"""Trains the `roadmap` recipe from road masks, unlabelled frames and simulation."""
+
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from fptv_ros.core.windows import Windows
+from fptv_ros.model import write_manifest
+from fptv_ros.recipes.roadmap.recipe import LSTM_UNITS, RoadmapRecipe
+
+from ..cache import run_folder, staged
+from ..export import export
+from . import fnet, reader, segmenter
+from .maps import simulate_maps
+from .photos import find_drives
+from .seeds import CALIBRATION_SEEDS, FNET_SEEDS, READER_SEEDS
+
+LICENCE = "Non-commercial use only: CC BY-NC-SA 3.0, inherited from KITTI, and CamVid's terms"
+FULL = {
+    "teacher_steps": 1000,
+    "segmenter_worlds": 300,
+    "segmenter_steps": 8000,
+    "reader_worlds": 6000,
+    "calibration_worlds": 300,
+    "reader_steps": 20000,
+    "fnet_worlds": 100,
+    "fnet_steps": 1500,
+}
+READER_WEIGHTS = "reader_weights.npz"
+
+
+def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
+    """Write a model into `folder`. `effort` scales every count in `FULL`."""
+    sizes = {name: max(2, round(count * effort)) for name, count in FULL.items()}
+    rng, work = np.random.default_rng(0), run_folder(work, sizes, str(data.resolve()))
+
+    keras.utils.set_random_seed(0)
+    lessons = segmenter.gather_lessons(
+        data, work, sizes["teacher_steps"], sizes["segmenter_worlds"]
+    )
+    network = segmenter.train_segmenter(lessons, work, sizes["segmenter_steps"])
+    export(network, folder / "segmenter.onnx", rng.uniform(0, 255, (1, *network.input_shape[1:])))
+
+    keras.utils.set_random_seed(0)
+    flow = staged(work / "flow.npz", lambda: fnet.simulate_flow(FNET_SEEDS[: sizes["fnet_worlds"]]))
+    step = fnet.train_fnet(flow, work, sizes["fnet_steps"])
+    export(step, folder / "fnet.onnx", flow["flow"][:1, 0], rng.uniform(-1, 1, (1, 2 * LSTM_UNITS)))
+
+    keras.utils.set_random_seed(0)
+    maps = staged(work / "maps.npz", lambda: simulate_maps(READER_SEEDS[: sizes["reader_worlds"]]))
+    network = reader.build()
+    reader.train_reader(
+        network, [(maps, reader.BATCH)], work / "reader.npz", sizes["reader_steps"], 3e-3
+    )
+    training = {
+        **sizes,
+        "segmenter_images": {name: len(group) for name, group in lessons.items()},
+        "segmenter_drives": [drive.name for drive in find_drives(data)],
+        "reader_maps": len(maps["maps"]),
+    }
+    finish_model(folder, work, network, sizes["calibration_worlds"], training)
+
+
+def finish_model(
+    folder: Path, work: Path, network: keras.Model, worlds: int, training: dict[str, Any]
+) -> None:
+    """Calibrate and export a trained reader, and write the manifest."""
+    held_out = staged(work / "calibration.npz", lambda: simulate_maps(CALIBRATION_SEEDS[:worlds]))
+    export(network, folder / "reader.onnx", held_out["maps"][:2] / 255)
+    np.savez(folder / READER_WEIGHTS, *network.get_weights())
+    write_manifest(
+        folder,
+        "roadmap",
+        Windows(),
+        preprocessing=RoadmapRecipe.preprocessing,
+        parameters=reader.calibrate(network, held_out),
+        training=training,
+        licence=LICENCE,
+    )
