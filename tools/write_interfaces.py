@@ -12,7 +12,7 @@ PAGE = Path(__file__).parent.parent / "docs" / "interfaces.md"
 def updated(page: str) -> str:
     """Return the page with the rows under each table's header made anew."""
     topics = {**{f"input/{name}": topic for name, topic in INPUTS.items()}, **OUTPUTS}
-    tables = {
+    tables: dict[str, list[tuple[str, ...]]] = {
         "Topic": [(f"`~/{name}`", f"`{t.msgtype}`", t.text) for name, t in topics.items()],
         "Parameter": [
             (f"`{name}`", f"`{str(p.default).lower() or repr('')}`", p.allowed, p.text)

@@ -6,11 +6,12 @@ from pathlib import Path
 import keras
 import numpy as np
 import onnx
-import onnxslim
 
 from fptv_ros.arrays import Array
 from fptv_ros.errors import FptvError
 from fptv_ros.runtimes.onnx_runtime import OnnxRuntime
+
+from .graph import tidy
 
 OPSET = 17
 TOLERANCE = 2e-3  # of each output's largest value
@@ -33,9 +34,7 @@ def export(model: keras.Model, path: Path, *inputs: Array) -> None:
             input_signature=[specs] if len(specs) > 1 else specs,
             opset_version=OPSET,
         )
-    graph = onnxslim.slim(onnx.load(path))
-    graph.graph.doc_string = ""
-    onnx.save(graph, path)
+    onnx.save(tidy(onnx.load(path)), path)
     for wanted, got in zip(expected, OnnxRuntime().load(path)(*samples), strict=True):
         reference = keras.ops.convert_to_numpy(wanted)
         error = np.abs(reference - got).max() / np.abs(reference).max()

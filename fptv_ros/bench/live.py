@@ -47,7 +47,8 @@ def time_node(
     bag: Path, parameters: Mapping[str, object], closing: Mapping[str, int], rate: float
 ) -> LiveTiming:
     """Play a bag into the node. `closing` gives the stamp of each junction's closing frame."""
-    inputs, sent = BagDrive(bag).inputs, {}
+    inputs = BagDrive(bag).inputs
+    sent: dict[int, float] = {}
     with (
         ros_node("fptv_bench") as observer,
         running([*node_command(inputs, parameters), "--log-level", "error"]) as node,

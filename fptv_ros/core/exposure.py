@@ -29,6 +29,7 @@ class ExposureCheck:
             raise BadMessageError("the image is white")
         if deviations.max() < MIN_CONTRAST:
             raise BadMessageError("the image is blank")
-        comparable = previous is not None and previous.shape == small.shape
-        if comparable and cv2.norm(small, previous, cv2.NORM_L1) < MIN_CHANGE * small.size:
+        if previous is None or previous.shape != small.shape:
+            return
+        if cv2.norm(small, previous, cv2.NORM_L1) < MIN_CHANGE * small.size:
             raise BadMessageError("the image is frozen")

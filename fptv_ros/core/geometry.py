@@ -77,8 +77,10 @@ def rotation(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> Array:
 
 def east_north(lat_lon: Array, origin: Array) -> Array:
     """Project degrees to metres east and north of `origin`. Good for some tens of kilometres."""
-    north, east = np.moveaxis(np.radians((lat_lon - origin + 180) % 360 - 180), -1, 0)
-    return EARTH_RADIUS * np.stack([east * math.cos(math.radians(origin[0])), north], -1)
+    north, east = np.moveaxis(
+        EARTH_RADIUS * np.radians((lat_lon - origin + 180) % 360 - 180), -1, 0
+    )
+    return np.stack([east * math.cos(math.radians(origin[0])), north], -1)
 
 
 def path_lengths(points: Array) -> Array:

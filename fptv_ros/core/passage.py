@@ -58,7 +58,8 @@ class Passage:
             return
         if self._early is None and (d2i >= -windows.l1 or (last and d2i >= -windows.l2)):
             self._early = self._read_early()
-            yield self._early
+            if junction.wants_early:
+                yield self._early
         self._feed()
         if self._early and (d2i >= windows.l4 or last):
             yield self._read_final(self._early)
@@ -133,7 +134,7 @@ class Passage:
         return Result(
             junction=junction.id,
             stage=stage,
-            frame=route.frame_at(centre),
+            frame=route.frame_at(centre) if junction.frame is None else junction.frame,
             stamp=stamp,
             centre=route.place(junction.x, junction.y, centre, until).centre,
             distance=centre,

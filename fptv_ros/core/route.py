@@ -9,11 +9,13 @@ import numpy as np
 
 from fptv_ros.arrays import Array
 
-from .geometry import Pose
+from .exits import BEND_LENGTH
+from .geometry import Pose, wrap
 from .track import TrackPoint
 
 POINT_SPACING = 0.2  # metres
 HEADING_SETBACK = 10.0  # A place faces the way that the vehicle faced this many metres before it.
+MIN_BEND_DRIVEN = 0.8
 _DISTANCE = attrgetter("distance")
 
 
@@ -47,6 +49,7 @@ class Place(NamedTuple):
 
     centre: Pose
     path: Array
+    bend: float | None = None  # radians to the left over BEND_LENGTH, once most of that is driven
 
 
 class Route:
@@ -129,4 +132,13 @@ class Route:
         approach = self.pose_at(min(distance - HEADING_SETBACK, until))
         known = self.points[: bisect_right(self.points, until, key=_DISTANCE)]
         path = np.array([point.pose[:2] for point in known]).reshape(-1, 2)
-        return Place(Pose(x, y, approach.yaw, self.pose_at(distance).z), path)
+        return Place(
+            Pose(x, y, approach.yaw, self.pose_at(distance).z), path, self._bend(distance, until)
+        )
+
+    def _bend(self, distance: float, until: float) -> float | None:
+        start = max(distance - BEND_LENGTH / 2, self.start)
+        end = min(distance + BEND_LENGTH / 2, until, self.end)
+        if end - start < MIN_BEND_DRIVEN * BEND_LENGTH:
+            return None
+        return wrap(self.pose_at(end).yaw - self.pose_at(start).yaw) * BEND_LENGTH / (end - start)

@@ -11,12 +11,14 @@ MAX_MISS = 12.0  # A path that stays this many metres from a centre does not pas
 
 
 class Junction(NamedTuple):
-    """A centre in the odometry frame, with the metres driven there if that is known."""
+    """A centre in the odometry frame, with the metres driven and the frame there if known."""
 
     id: str
     x: float
     y: float
     distance: float | None = None
+    frame: int | None = None
+    wants_early: bool = True
 
 
 class Source:

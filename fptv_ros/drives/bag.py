@@ -39,7 +39,7 @@ class BagDrive:
         points = self._of_type("geometry_msgs/msg/PointStamped")
         optional = {
             "camera_info": sorted(
-                infos, key=lambda topic: -len(os.path.commonprefix([topic, image]))
+                infos, key=lambda info: -len(os.path.commonpath([f"/{info}", f"/{image}"]))
             ),
             "fix": self._of_type("sensor_msgs/msg/NavSatFix"),
             "junction": [topic for topic in points if topic.endswith("junction")],

@@ -1,5 +1,6 @@
 """Reads serialised messages from a bag, and as many as can be had from a damaged one."""
 
+import functools
 import re
 import sqlite3
 from collections.abc import Collection, Iterator
@@ -18,6 +19,8 @@ from rosbags.typesys.msg import normalize_msgtype
 from fptv_ros.errors import DamagedDriveError, FptvError
 
 from . import BAG_SUFFIXES
+
+_store = functools.cache(get_typestore)
 
 
 class Record(NamedTuple):
@@ -40,7 +43,7 @@ class BagStorage:
         )
         self._paths = [path] if (path / "metadata.yaml").exists() else self._files
         self.is_ros1 = self._files[0].suffix == ".bag"
-        self.types = get_typestore(Stores.ROS1_NOETIC if self.is_ros1 else Stores.ROS2_JAZZY)
+        self.types = _store(Stores.ROS1_NOETIC if self.is_ros1 else Stores.ROS2_JAZZY)
         self.latched: set[str] = set()
         self.counts: dict[str, int] = {}
         self._damage = ""
@@ -52,7 +55,7 @@ class BagStorage:
                 self.latched = {
                     connection.topic for connection in used if _is_latched(connection.ext)
                 }
-        except Exception as error:  # A damaged file can make any layer of the reader fail.
+        except Exception as error:
             self._damage = _first_line(error)
             self.topics = {record.topic: record.msgtype for record in self._salvage()}
             if not self.topics:
@@ -71,7 +74,7 @@ class BagStorage:
                     wanted = [c for c in reader.connections if c.topic in topics]
                     for connection, time, data in reader.messages(wanted):
                         yield Record(connection.topic, connection.msgtype, time, data)
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001
                 damage = _first_line(error)
         if damage:
             raise DamagedDriveError(
@@ -82,6 +85,12 @@ class BagStorage:
         """Return a record's message."""
         decode = self.types.deserialize_ros1 if self.is_ros1 else self.types.deserialize_cdr
         return decode(record.data, record.msgtype)
+
+    def as_cdr(self, record: Record) -> bytes:
+        """Return a record's message serialised for ROS 2."""
+        if self.is_ros1:
+            return bytes(_store(Stores.ROS2_JAZZY).ros1_to_cdr(record.data, record.msgtype))
+        return bytes(record.data)
 
     def _salvage(self) -> Iterator[Record]:
         """Scan from the start with no index, which a recorder writes last, until reading fails."""

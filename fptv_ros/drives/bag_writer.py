@@ -1,11 +1,11 @@
 """Writes drives and results as rosbag2, in the sqlite3 version 8 that Humble and later read."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import apsw
 from rosbags import interfaces
 from rosbags.rosbag2 import Writer
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
@@ -66,7 +66,7 @@ def _new_bag(path: Path) -> Iterator[_Bag]:
     try:
         with new_output(path) as staged, Writer(staged, version=8) as writer:
             yield _Bag(writer)
-    except apsw.Error as error:
+    except sqlite3.Error as error:
         raise FptvError(f"{path}: cannot be written: {error}") from error
 
 

@@ -27,7 +27,7 @@ class InputBuilder(MessageBuilder):
         self._previous: Odometry | None = None
 
     def inputs(self, event: Event) -> dict[str, Any]:
-        """Return an event's messages by input name. A calibration goes out with each later frame."""
+        """Return an event's messages by input name. A calibration goes out with each frame."""
         if isinstance(event, Camera):
             self._camera = event
         elif isinstance(event, Odometry):

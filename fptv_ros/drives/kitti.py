@@ -2,13 +2,10 @@
 
 import logging
 import math
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-import cv2
 
 from fptv_ros.core.camera import Camera
 from fptv_ros.core.events import Event, Fix, Frame, Odometry, Skipped
@@ -17,7 +14,7 @@ from fptv_ros.errors import BadMessageError, FptvError
 from fptv_ros.files import read_text
 from fptv_ros.limits import MAX_COORDINATE
 
-from .pixels import decode_file
+from .pixels import decode_file, looks_like_image
 
 CAMERA_ORDER = (2, 0, 3, 1)  # left before right, colour before grey
 MAX_STAMP = 2**31 * 10**9  # ROS stamps hold 32-bit seconds
@@ -62,7 +59,7 @@ class KittiDrive:
             if self.fixes and (fix := self.fixes[number]):
                 yield Fix(stamp, *fix)
             yield Odometry(stamp, pose) if pose else Skipped("a frame's pose is missing")
-            if file and cv2.haveImageReader(str(file)):
+            if file and looks_like_image(file):
                 yield Frame(stamp, number, partial(decode_file, file))
             else:
                 yield Skipped("a frame file is missing, empty or unreadable")
@@ -83,7 +80,7 @@ def find_frames(drive: Path, pattern: str, wanted: str | None) -> tuple[int, dic
 
 def numbered_files(folder: Path, suffixes: tuple[str, ...]) -> dict[int, Path]:
     """Return the files whose name is a number, in order."""
-    paths = [folder / name for name in os.listdir(folder)] if folder.is_dir() else []
+    paths = list(folder.iterdir()) if folder.is_dir() else []
     numbered = (p for p in paths if p.suffix.lower() in suffixes and p.stem.isdecimal())
     return dict(sorted((int(path.stem), path) for path in numbered))
 

@@ -19,6 +19,15 @@ GENERIC_ENCODINGS = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
 SENSOR_DEPTHS = (8, 10, 12, 14, 16)
 
 
+def looks_like_image(path: Path) -> bool:
+    """Whether a file can be read, and starts as a JPEG or a PNG does."""
+    try:
+        with path.open("rb", buffering=0) as stream:
+            return stream.read(4).startswith(SIGNATURES)
+    except OSError:
+        return False
+
+
 def decode_file(path: Path) -> Array:
     """Decode a JPEG or PNG file."""
     try:

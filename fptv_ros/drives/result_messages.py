@@ -11,11 +11,24 @@ from fptv_ros.core.result import Result
 
 # The fields of the official messages, which give the same type hashes.
 VISION_MSGS = {
-    "ObjectHypothesis": "string class_id\nfloat64 score\n",
-    "Classification": "std_msgs/Header header\nObjectHypothesis[] results\n",
-    "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis\ngeometry_msgs/PoseWithCovariance pose\n",
-    "BoundingBox3D": "geometry_msgs/Pose center\ngeometry_msgs/Vector3 size\n",
-    "Detection3D": "std_msgs/Header header\nObjectHypothesisWithPose[] results\nBoundingBox3D bbox\nstring id\n",
+    name: "\n".join(fields)
+    for name, *fields in (
+        ("ObjectHypothesis", "string class_id", "float64 score"),
+        ("Classification", "std_msgs/Header header", "ObjectHypothesis[] results"),
+        (
+            "ObjectHypothesisWithPose",
+            "ObjectHypothesis hypothesis",
+            "geometry_msgs/PoseWithCovariance pose",
+        ),
+        ("BoundingBox3D", "geometry_msgs/Pose center", "geometry_msgs/Vector3 size"),
+        (
+            "Detection3D",
+            "std_msgs/Header header",
+            "ObjectHypothesisWithPose[] results",
+            "BoundingBox3D bbox",
+            "string id",
+        ),
+    )
 }
 BOX_SIDE = 10.0  # metres; nominal, as the junction's extent is not measured
 

@@ -60,9 +60,8 @@ class Survey:
     def spot_at(self, stamp: int) -> Spot:
         """Return the pose nearest in time."""
         index = int(np.abs(self.stamps - stamp).argmin())
-        return Spot(
-            int(self.stamps[index]), *self.path[index].tolist(), float(self.distances[index])
-        )
+        x, y = self.path[index].tolist()
+        return Spot(int(self.stamps[index]), x, y, float(self.distances[index]))
 
     def spot_of(self, result: Result) -> Spot:
         """Place a result by its frame, so that a street driven twice is not confused."""

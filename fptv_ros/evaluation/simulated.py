@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from tqdm import tqdm
 
+from fptv_ros.arrays import Array
 from fptv_ros.core.camera import Camera, Mount
 from fptv_ros.core.exits import CLASSES
 from fptv_ros.junctions.file import Entry, JunctionFile
@@ -50,11 +51,11 @@ def score_simulated(subject: Subject, passages: int) -> tuple[list[Table], list[
 
 
 def _passage(
-    subject: Subject, seed: int, camera: Camera, mount: Mount, errors: list[np.ndarray]
-) -> list[Case]:  # type: ignore[type-arg]
+    subject: Subject, seed: int, camera: Camera, mount: Mount, errors: list[Array]
+) -> list[Case]:
     truth = CLASSES[seed % len(CLASSES)]
     drive = SimulatedDrive(seed, [truth], camera, mount)
-    centre = drive.world.layout.spine[drive.sites[0].index]
+    centre = drive.world.layout.spine[drive.sites[0].metre]
     entries = [
         Entry(f"{drive.name}/{index}", tuple(centre + error)) for index, error in enumerate(errors)
     ]

@@ -79,9 +79,11 @@ class Detector(Source):
         # Wait until the votes straddle the centre.
         if self._settled + SEPARATION <= centre <= self._votes[VOTES // 2].probe + STRIDE / 2:
             self._settled = centre
-            name = self._foreseen_near(centre) or self._new_name()
-            self._foreseen.pop(name, None)
-            yield _junction(name, route, centre)
+            if name := self._foreseen_near(centre):
+                del self._foreseen[name]
+                yield _junction(name, route, centre)
+            elif centre - route.start >= MIN_SIGHT:
+                yield _junction(self._new_name(), route, centre)._replace(wants_early=False)
 
     def _look_ahead(self, route: Route) -> Iterator[Junction]:
         probe = route.end + self._windows.l1 + STRIDE

@@ -65,7 +65,7 @@ def label_drive(osm: Path, frames: Array, lat_lon: Array) -> list[Entry]:
     covered = streets.gaps_to_streets(path) < ON_STREET
     if covered.mean() < MIN_COVERED:
         raise FptvError(
-            f"{osm}: the map does not cover the drive; only {covered.mean():.0%} of it is on a street"
+            f"{osm}: does not cover the drive; only {covered.mean():.0%} of it is on a street"
         )
     if covered.mean() < 0.98:
         log.warning(

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -29,29 +29,32 @@ class Encounters:
 
     def __init__(self, reach: float) -> None:
         self.radius = max(reach + MARGIN, LATE_LIMIT)
-        self.met: dict[str, float] = {}  # the distance at which each may be met again
+        self.met: dict[str, Junction] = {}
 
-    def meet(self, junction: Junction, route: Route) -> bool:
-        """Return whether a nearby junction is newly on the vehicle's way."""
-        driven = route.now.distance
-        if junction.id in self.met and driven < self.met[junction.id]:
-            self.met[junction.id] = driven + LEAVING
-            return False
-        ahead, left = route.now.pose.to_local(junction.x, junction.y)
-        if ahead > 0:
-            on_the_way = abs(left) < MAX_MISS / 2 + ahead / 2
-        else:
-            distance, miss = route.locate(junction.x, junction.y, driven - LATE_LIMIT)
-            on_the_way = miss < MAX_MISS and distance > max(driven - LATE_LIMIT, route.start - 1)
-        if on_the_way:
-            self.met[junction.id] = driven + LEAVING
-        return on_the_way
+    def meet(self, nearby: Iterable[Junction], route: Route) -> list[Junction]:
+        """Return the junctions, of those within `radius`, that are newly on the vehicle's way."""
+        here = route.now.pose[:2]
+        self.met = {
+            name: old
+            for name, old in self.met.items()
+            if math.dist(old[1:3], here) < self.radius + LEAVING
+        }
+        new = [
+            junction
+            for junction in nearby
+            if junction.id not in self.met and _on_the_way(junction, route)
+        ]
+        self.met |= {junction.id: junction for junction in new}
+        return new
 
-    def restart(self, *, rewound: bool, driven: float) -> None:
-        """Carry recent meetings over to a new track, so that a jump repeats no result."""
-        self.met = (
-            {} if rewound else {name: LEAVING for name, until in self.met.items() if until > driven}
-        )
+
+def _on_the_way(junction: Junction, route: Route) -> bool:
+    ahead, left = route.now.pose.to_local(junction.x, junction.y)
+    if ahead > 0:
+        return abs(left) < MAX_MISS / 2 + ahead / 2
+    since = max(route.now.distance - LATE_LIMIT, route.start - 1)
+    distance, miss = route.locate(junction.x, junction.y, since)
+    return miss < MAX_MISS and distance > since
 
 
 class PointSource(Source):
@@ -80,14 +83,15 @@ class PointSource(Source):
         self._checked = tick.point.distance
         points = self._gps.to_odometry(self._points) if self._gps else self._points
         gaps = np.hypot(*(points - tick.point.pose[:2]).T)
-        for index in np.flatnonzero(gaps < self._encounters.radius):
-            junction = Junction(self._ids[index], *points[index].tolist())
-            if self._encounters.meet(junction, route):
-                yield junction
+        near = np.flatnonzero(gaps < self._encounters.radius)
+        yield from self._encounters.meet(
+            (Junction(self._ids[i], *points[i].tolist()) for i in near), route
+        )
 
     def restart(self, *, rewound: bool) -> None:
         """Begin a new track."""
-        self._encounters.restart(rewound=rewound, driven=self._checked)
+        if rewound:
+            self._encounters.met.clear()
         self._checked = -math.inf
         if self._gps:
             self._gps.pairs.clear()

@@ -35,7 +35,8 @@ class SequenceSource(Source):
             share = (key - entry.position[0]) / (key - last_key) if key != last_key else 0.0
             distance = tick.point.distance + share * (last_distance - tick.point.distance)
             pose = route.pose_at(distance)
-            yield Junction(entry.id, pose.x, pose.y, distance)
+            frame = int(entry.position[0]) if self._by_frame else None
+            yield Junction(entry.id, pose.x, pose.y, distance, frame)
 
     def restart(self, *, rewound: bool) -> None:
         """Begin a new track."""

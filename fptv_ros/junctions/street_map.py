@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ class StreetMap:
         self.points: dict[int, Array] = dict(zip(degrees, metres, strict=True))
 
     def _read(self, path: Path, low: Array, high: Array) -> dict[int, tuple[float, float]]:
-        degrees = {}
+        degrees: dict[int, tuple[float, float]] = {}
         ways = (
             osmium.FileProcessor(str(path))
             .with_locations()
@@ -55,7 +56,7 @@ class StreetMap:
                 for node in way.nodes
             ]
             graph = self.streets if kind in STREETS else self.minor
-            for one, other in zip(nodes, nodes[1:], strict=False):
+            for one, other in pairwise(nodes):
                 if (
                     one
                     and other

@@ -24,7 +24,7 @@ class TopicSource(Source):
         self._known: dict[str, Junction] = {}  # least recently announced first
         self._open: set[str] = set()
         self._encounters = Encounters(reach)
-        self._count, self._driven = 0, 0.0
+        self._count = 0
         self.name = stand_in.name if stand_in else "topic"
 
     def hear(self, event: Announcement | Fix) -> None:
@@ -34,7 +34,7 @@ class TopicSource(Source):
 
     def update(self, tick: Tick, route: Route) -> Iterator[Junction]:
         """Yield the announced junctions that have come within reach, or have moved."""
-        now, self._driven = tick.point.stamp, tick.point.distance
+        now = tick.point.stamp
         while self._heard and not now <= self._heard[0].stamp <= now + CLOCK_JUMP:
             junction = self._register(self._heard.popleft(), route)
             self._stand_in, self.name = None, "topic"
@@ -42,11 +42,11 @@ class TopicSource(Source):
                 yield junction
         if self._stand_in:
             yield from self._stand_in.update(tick, route)
-        for junction in self._known.values():
-            near = math.dist(junction[1:3], tick.point.pose[:2]) < self._encounters.radius
-            if near and self._encounters.meet(junction, route):
-                self._open.add(junction.id)
-                yield junction
+        here, radius = tick.point.pose[:2], self._encounters.radius
+        nearby = (known for known in self._known.values() if math.dist(known[1:3], here) < radius)
+        for junction in self._encounters.meet(nearby, route):
+            self._open.add(junction.id)
+            yield junction
 
     def flush(self, route: Route) -> Iterable[Junction]:
         """Yield whatever the stand-in held back."""
@@ -54,8 +54,8 @@ class TopicSource(Source):
 
     def restart(self, *, rewound: bool) -> None:
         """Begin a new track."""
-        self._encounters.restart(rewound=rewound, driven=self._driven)
         if rewound:
+            self._encounters.met.clear()
             self._known.clear()
             self._count = 0
         if self._stand_in:
@@ -87,6 +87,6 @@ class TopicSource(Source):
             self._count += 1
             name = f"announced-{self._count}"
         if len(self._known) == MAX_ANNOUNCED:
-            self._encounters.met.pop(self._known.pop(next(iter(self._known))).id, None)
+            del self._known[next(iter(self._known))]
         self._known[name] = Junction(name, *point)
         return self._known[name]

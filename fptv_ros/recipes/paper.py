@@ -29,7 +29,11 @@ def tnet_input(picture: Array) -> Array:
 
 def farneback(before: Array, after: Array) -> Array:
     """Return the dense flow between two grey images."""
-    return np.asarray(cv2.calcOpticalFlowFarneback(before, after, None, 0.5, 3, 15, 3, 5, 1.2, 0))  # type: ignore[call-overload]
+    return np.asarray(
+        cv2.calcOpticalFlowFarneback(
+            before, after, np.empty((*before.shape, 2), np.float32), 0.5, 3, 15, 3, 5, 1.2, 0
+        )
+    )
 
 
 def flow_image(before: Array, after: Array) -> Array:

@@ -1,4 +1,4 @@
-"""`make demo`: simulates a drive, plays it into the real node, and prints what a subscriber hears."""
+"""`make demo`: plays a simulated drive into the real node, and prints what a subscriber hears."""
 
 import math
 import subprocess
@@ -23,7 +23,7 @@ RATE = 4.0
 def main() -> int:
     """Return 0 if the node reported any junction. It is told nothing of where they are."""
     drive = SimulatedDrive(SEED, CLASSES)
-    junctions = {site.index: site.exits for site in drive.sites if site.exits.is_junction}
+    junctions = {site.metre: site.exits for site in drive.sites if site.exits.is_junction}
     _say(f"Simulating a drive past {len(junctions)} junctions, two bends and a straight stretch.")
     isolate()
     with tempfile.TemporaryDirectory() as folder, ros_node("demo_subscriber") as subscriber:
@@ -35,29 +35,34 @@ def main() -> int:
             listener.spin_until(lambda: listener.connected, "the node")
             with running(player_command(bag, inputs, RATE), stderr=subprocess.DEVNULL):
                 _say(f"{'id':<13}{'heard':<21}{'score':<7}truth")
-                heard, count = listener.heard["output/junction"], 0
-                while not (listener.drained and count == len(heard)):
-                    listener.spin_until(
-                        lambda seen=count: len(heard) > seen or listener.drained, "a result"
-                    )  # type: ignore[misc]
-                    for message in heard[count:]:
-                        _say(_row(message, drive))
-                    count = len(heard)
+                count = _relay(listener, drive)
     return 0 if count else 1
+
+
+def _relay(listener: Listener, drive: SimulatedDrive) -> int:
+    """Print final results as they come, and return how many there were."""
+    waiting, count = listener.heard["output/junction"], 0
+    while waiting or not listener.drained:
+        listener.spin_until(lambda: waiting or listener.drained, "a result")
+        if waiting:
+            _say(_row(waiting.pop(0), drive))
+            count += 1
+    return count
 
 
 def _row(message: Any, drive: SimulatedDrive) -> str:
     centre = message.bbox.center.position
     gap, site = min(
         (
-            (math.dist(drive.world.layout.spine[site.index], (centre.x, centre.y)), site)
+            (math.dist(drive.world.layout.spine[site.metre], (centre.x, centre.y)), site)
             for site in drive.sites
         ),
         key=lambda pair: pair[0],
     )
     truth = f"{site.exits.label}, {gap:.1f} m away" if gap < 15 else "plain road"
     best = message.results[0].hypothesis if message.results else None
-    return f"{message.id:<13}{best.class_id if best else 'unknown':<21}{best.score if best else 0:<7.2f}{truth}"
+    label, score = (best.class_id, best.score) if best else ("unknown", 0.0)
+    return f"{message.id:<13}{label:<21}{score:<7.2f}{truth}"
 
 
 def _say(text: str) -> None:

@@ -47,7 +47,8 @@ class Stream:
             return f"nothing received; {self.qos}"
         span = max(self.arrivals[-1], now - SILENCE) - self.arrivals[0]
         rate = (len(self.arrivals) - 1) / span if span else 0.0
-        return f"{self.count} received, {rate:.1f} Hz, {self.age(now):.2f} s old, {self.lost} lost; {self.qos}"
+        age = f"{self.age(now):.2f} s old"
+        return f"{self.count} received, {rate:.1f} Hz, {age}, {self.lost} lost; {self.qos}"
 
 
 class Health:

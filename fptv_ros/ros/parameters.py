@@ -43,11 +43,9 @@ class Parameter(NamedTuple):
 
     def accepts(self, value: Any) -> bool:
         """Whether a value is allowed. A whole number serves where a real one is wanted."""
-        if self.limits and value != self.default:
+        if self.limits and not value == self.default == AUTO:
             kinds = (int,) if type(self.default) is int else (int, float)
             return type(value) in kinds and self.limits[0] <= value <= self.limits[1]
-        if self.limits:
-            return not isinstance(value, bool)
         return type(value) is type(self.default) and (not self.choices or value in self.choices)
 
 

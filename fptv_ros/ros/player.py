@@ -104,5 +104,4 @@ def _play_once(bag: BagStorage, publishers: dict[str, Any], clock: Any, rate: fl
             next_tick = record.time + CLOCK_PERIOD
             tick.clock.sec, tick.clock.nanosec = divmod(record.time, SECOND)
             clock.publish(tick)
-        data = bag.types.ros1_to_cdr(record.data, record.msgtype) if bag.is_ros1 else record.data
-        publishers[record.topic].publish(bytes(data))
+        publishers[record.topic].publish(bag.as_cdr(record))

@@ -16,7 +16,7 @@ T = TypeVar("T")
 def load_on_runtime(
     load: Callable[["Runtime"], T], choice: str = "auto", threads: int = 1, precision: str = "fp16"
 ) -> tuple[T, str]:
-    """Call `load` with the chosen runtime. Return its result, and which runtime was used and why."""
+    """Call `load` with the chosen runtime. Return its result, and which runtime that was."""
     from .onnx_runtime import OnnxRuntime  # noqa: PLC0415
     from .tensorrt_runtime import TensorRtRuntime  # noqa: PLC0415
 

@@ -45,5 +45,5 @@ def build_engine(trt: Any, path: Path, precision: str) -> bytes:
         )
     engine = builder.build_serialized_network(network, builder.create_builder_config())
     if engine is None:
-        raise FptvError(f"{path}: TensorRT could not build an {precision} engine")
+        raise FptvError(f"{path}: TensorRT could not build an engine in {precision}")
     return bytes(engine)

@@ -52,7 +52,7 @@ class SimulatedDrive:
     def entries(self) -> Iterator[Entry]:
         """Yield each place with its class and the frame nearest to its centre."""
         for site in self.sites:
-            offsets = np.array(self.poses)[:, :2] - self.world.layout.spine[site.index]
+            offsets = np.array(self.poses)[:, :2] - self.world.layout.spine[site.metre]
             frame = int(np.hypot(*offsets.T).argmin())
             yield Entry(f"sim-{frame}", (frame,), site.exits, "simulated")
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -26,7 +27,7 @@ class Road(NamedTuple):
     def headings(self) -> Array:
         """The unwrapped heading at each point."""
         steps = np.gradient(self.points, axis=0)
-        return np.unwrap(np.arctan2(steps[:, 1], steps[:, 0]))
+        return np.asarray(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])))
 
     def beside(self, left: float | Array) -> Array:
         """Return the line that runs `left` metres to the left."""
@@ -36,10 +37,10 @@ class Road(NamedTuple):
 
 
 class Site(NamedTuple):
-    """A place with a known class, `index` metres along the spine, and the arms not driven."""
+    """A place with a known class, `metre` metres along the spine, and the arms not driven."""
 
     exits: Exits
-    index: int
+    metre: int
     arms: list[Road]
 
 
@@ -76,7 +77,7 @@ def wander(rng: np.random.Generator, count: int, sigma: float) -> Array:
 def plan(
     rng: np.random.Generator, classes: Sequence[Exits], gaps: tuple[int, int], winding: float
 ) -> Layout:
-    """Chain places `gaps` metres apart. `winding` is the usual curvature between them, per metre."""
+    """Chain places `gaps` metres apart. `winding` is the usual curvature between them."""
     indices = LEAD_IN + np.cumsum([0, *rng.integers(*gaps, len(classes) - 1)])
     turns = winding * wander(rng, indices[-1] + LEAD_OUT, rng.uniform(8, 24))
     widths = np.full(len(turns), _width(rng))
@@ -100,8 +101,8 @@ def plan(
             curve = np.full(ARM_LENGTH, rng.normal(0, 0.008))
             roads.append(Road(_trace(start, heading + angle, curve), width))
         sites.append(Site(exits, int(index), roads))
-    cuts = [0, *(site.index for site in sites if site.exits.is_junction), len(turns) - 1]
-    legs = [Road(spine[a : b + 1], widths[a]) for a, b in zip(cuts, cuts[1:], strict=False)]
+    cuts = [0, *(site.metre for site in sites if site.exits.is_junction), len(turns) - 1]
+    legs = [Road(spine[a : b + 1], widths[a]) for a, b in pairwise(cuts)]
     return Layout(spine, widths, legs, sites)
 
 
@@ -109,7 +110,7 @@ def _shape_place(
     rng: np.random.Generator, exits: Exits, turns: Array, heading: float
 ) -> list[float]:
     """Write a place into `turns`, which starts 15 m before it. Return the other arms' angles."""
-    if exits is Exits.STRAIGHT:
+    if not exits & (Exits.LEFT | Exits.RIGHT):
         turns[:30] *= min(1.0, math.radians(15) / (abs(turns[:30].sum()) + 1e-9))
         return []
     if not exits.is_junction:
@@ -128,7 +129,7 @@ def _shape_place(
     angles = {Exits.LEFT: min(left, 130), Exits.STRAIGHT: straight, Exits.RIGHT: -min(right, 130)}
     ways = [way for way in MANOEUVRES if way in exits]
     odds = np.array([2.5 if way is Exits.STRAIGHT else 1.0 for way in ways])
-    # Turns that would lead back towards the start are rare, so that the route does not cross itself.
+    # Turns back towards the start are rare, so that the route seldom crosses itself.
     odds *= [1.0 if abs(heading + math.radians(angles[way])) < 2.2 else 1e-3 for way in ways]
     taken = ways.pop(rng.choice(len(ways), p=odds / odds.sum()))
     turns[15] = math.radians(angles[taken])

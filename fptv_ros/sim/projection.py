@@ -68,7 +68,7 @@ class Projection:
         return cv2.fillConvexPoly(image, np.rint(above).astype(np.int32), sky.tolist())
 
     def faces(self, boxes: Array, reach: float) -> Faces:
-        """Project the boxes within `reach` metres. Far sides of low boxes stand in for their tops."""
+        """Project the boxes within `reach` metres. A low box's far sides stand in for its top."""
         here, depth = np.array(self._pose[:2]), self._matrix[2, :2]
         offsets = boxes[:, 1:3] - here
         near = np.flatnonzero((np.hypot(*offsets.T) < reach) & (offsets @ depth > -6))

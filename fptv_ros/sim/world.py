@@ -191,7 +191,7 @@ class World:
             if rng.random() < density:
                 self._add_car(edge[at] + normals[at] * offset, headings[at])
 
-    def _add_car(self, centre: Array, yaw: float) -> None:
+    def _add_car(self, centre: Array | tuple[float, float], yaw: float) -> None:
         height = 1.45 if self._rng.random() < 0.85 else 2.3
         self._boxes.append(Box(Solid.CAR, centre[0], centre[1], yaw, 4.3, 1.8, height))
 

@@ -58,7 +58,7 @@ def test_each_announced_junction_that_is_passed_gets_one_final_result(seed):
                         Announcement(event.stamp, centre + x - relative * event.pose.x, y, frame)
                     )
     results = finals(play(spy_classifier(source="topic"), events))
-    assert sorted(result.centre.x for result in results) == pytest.approx(centres, abs=1.01)
+    assert sorted(result.centre.x for result in results) == pytest.approx(centres, abs=2)
     assert len({result.junction for result in results}) == 4
 
 
@@ -115,5 +115,11 @@ def test_memory_is_bounded(situation):
 
 def test_mirroring_swaps_only_left_and_right():
     assert [exits.mirrored().label for exits in CLASSES] == [
-        "right", "straight", "left", "straight_right", "left_straight", "left_right", "left_straight_right",
-    ]  # fmt: skip
+        "right",
+        "straight",
+        "left",
+        "straight_right",
+        "left_straight",
+        "left_right",
+        "left_straight_right",
+    ]

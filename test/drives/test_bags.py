@@ -38,7 +38,7 @@ def rewrite(source, target, kind="sqlite3", topics=lambda topic: [topic], part=s
         for connection, stamp, data in list(reader.messages())[part]:
             for copy in connections.get(connection.topic, ()):
                 writer.write(
-                    copy, stamp, types.cdr_to_ros1(data, copy.msgtype) if kind == "ros1" else data
+                    copy, stamp, ROS2.cdr_to_ros1(data, copy.msgtype) if kind == "ros1" else data
                 )
     return target
 

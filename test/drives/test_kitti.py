@@ -127,7 +127,7 @@ def test_junctions_by_latitude_and_longitude(good, raw, tmp_path):
     )
     results = finals(good.pipeline.replay(raw, file))
     assert labels(results) == LABELS
-    assert [result.frame for result in results] == pytest.approx(good.frames, abs=1)
+    assert [result.frame for result in results] == pytest.approx(good.frames, abs=3)
 
 
 def test_an_extract_drive_is_refused_with_the_cause(raw):

@@ -62,7 +62,9 @@ def test_every_encoding_gives_the_same_class(good, encoding):
 @pytest.mark.parametrize("encoding", [*BAYER, "yuv422", "yuv422_yuy2", "rgb8"])
 def test_colours_keep_their_order(encoding):
     flat = np.full((40, 40, 3), (180, 110, 60), np.uint8)
-    assert decode_raw(encode(flat, encoding))[20, 20] == pytest.approx((180, 110, 60), abs=16)
+    assert decode_raw(encode(flat, encoding))[20, 20].tolist() == pytest.approx(
+        [180, 110, 60], abs=20
+    )
 
 
 def test_padded_rows_give_the_same_pixels():

@@ -1,3 +1,4 @@
+import csv
 import io
 
 import pytest
@@ -80,5 +81,5 @@ def test_too_many_junctions_are_refused(tmp_path, monkeypatch):
 def test_any_id_survives_writing_and_is_never_a_formula(tmp_path_factory, name):
     stream = io.StringIO()
     write_junctions(stream, [Entry(name, (3,))])
-    assert stream.getvalue().split("\n")[1].lstrip('"')[0] not in "=+-@"
+    assert list(csv.reader(stream.getvalue().splitlines()))[1][0][0] not in "=+-@"
     assert read(tmp_path_factory.getbasetemp(), stream.getvalue()) == [(name, (3,), None)]

@@ -23,7 +23,7 @@ def test_every_shipped_network_builds_an_engine(file, precision):
 
 def test_a_file_that_is_no_graph_is_refused(tmp_path):
     (tmp_path / "a.onnx").write_text("hello")
-    with pytest.raises(FptvError, match="cannot parse"):
+    with pytest.raises(FptvError, match=r"a\.onnx: TensorRT"):
         build_engine(rtx_builder(), tmp_path / "a.onnx", "fp32")
 
 

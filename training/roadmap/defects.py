@@ -39,9 +39,10 @@ class FaultyEye:
     ) -> None:
         self._rng, self._world = rng, world
         low, high = world.path.min(0), world.path.max(0)
-        self._tile = Tile(*(low + high) / 2, (high - low).max() / 2 + 30, SCALE)
+        x, y = (low + high) / 2
+        self._tile = Tile(x, y, (high - low).max() / 2 + 30, SCALE)
         self._ground = self._paint(severity)
-        # Hills, camber and a wrong mount all show as a camera that is not where it is thought to be.
+        # Hills, camber and a wrong mount all act like a camera that has moved on its bracket.
         self._pitch = (
             math.radians(0.55) * severity * (wander(rng, frames, 7.0) + rng.normal(0, 0.4))
         )
@@ -104,7 +105,7 @@ class FaultyEye:
         )
 
     def _footways(self, severity: float) -> Iterator[Stroke]:
-        """A dropped kerb, a gutter or a painted edge cuts a side road off from the through road."""
+        """Cut some side roads off from the through road, as a dropped kerb or a gutter does."""
         layout = self._world.layout
         for exits, index, _ in layout.sites:
             through = Road(layout.spine[index - 14 : index + 14], layout.widths[index - 1])

@@ -92,8 +92,8 @@ def _drive(rng: np.random.Generator, world: World) -> tuple[Route, Array]:
 
 def _queries(rng: np.random.Generator, layout: Layout) -> Iterator[tuple[float, float]]:
     """Yield places to ask about, each with the D2I up to which frames are known."""
-    near = [site.index + rng.normal(0, 3.5) for site in layout.sites for _ in range(5)]
-    anywhere = rng.uniform(25, layout.sites[-1].index + 12, 10)
+    near = [site.metre + rng.normal(0, 3.5) for site in layout.sites for _ in range(5)]
+    anywhere = rng.uniform(25, layout.sites[-1].metre + 12, 10)
     for index in [*near, *anywhere]:
         low, high = ((11, 14), (3, 11), (-14, -9), (-18, 3))[
             rng.choice(4, p=[0.33, 0.25, 0.32, 0.1])
@@ -117,7 +117,7 @@ def _truth(layout: Layout, index: float) -> list[float]:
     junctions = [site for site in layout.sites if site.exits.is_junction]
     steps = np.diff(layout.spine, axis=0)
     turns = np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])), prepend=0)
-    turns[[site.index for site in junctions]] = 0
+    turns[[site.metre for site in junctions]] = 0
     bend = turns[round(index) - 15 : round(index) + 15].sum()
     bent = float(np.clip(0.5 + (abs(bend) - TURN) / math.radians(8), 0, 1))
     scores = np.zeros(len(CLASSES))
@@ -125,8 +125,8 @@ def _truth(layout: Layout, index: float) -> list[float]:
     scores[CLASSES.index(Exits.STRAIGHT)] = 1 - bent
     if not junctions:
         return [*scores, 0.0, 0.0]
-    nearest = min(junctions, key=lambda site: abs(site.index - index))
-    offset = nearest.index - index
+    nearest = min(junctions, key=lambda site: abs(site.metre - index))
+    offset = nearest.metre - index
     share = float(np.interp(abs(offset), (INSIDE, OUTSIDE), (1, 0)))
     scores *= 1 - share
     scores[CLASSES.index(nearest.exits)] = share

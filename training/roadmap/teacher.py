@@ -32,7 +32,7 @@ def teach(photos: list[Photo], work: Path, steps: int) -> dict[str, Array]:
     features = []
     for photo in tqdm(photos, "teacher features", disable=None):
         image = _teacher_input(photo, seen[photo.source])
-        features.append(cached(work / "dino", lambda rgb: dino()(rgb), image))
+        features.append(cached(work / "dino", lambda rgb: dino()(rgb), image))  # noqa: PLW0108
         seen[photo.source] += 1
     head = _head(features[0].shape[-1], steps)
     groups = [[i for i, photo in enumerate(photos) if photo.source == name] for name in LABELLED]
@@ -85,7 +85,7 @@ def _labels(probabilities: Array, photo: Photo) -> Array:
     if photo.source == "kitti_road":
         allowed[..., ROAD] = True
     known = (probabilities + 1e-4) * allowed
-    return np.rint(255 * known / known.sum(-1, keepdims=True)).astype(np.uint8)
+    return np.asarray(np.rint(255 * known / known.sum(-1, keepdims=True)), np.uint8)
 
 
 def _head(width: int, steps: int) -> keras.Model:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fptv_ros.arrays import Array
 from fptv_ros.core.camera import Camera, Mount
-from fptv_ros.core.exits import CLASSES, MANOEUVRES
+from fptv_ros.core.exits import CLASSES, IS_JUNCTION, MANOEUVRES, TURN
 from fptv_ros.core.recipe import Reading
 from fptv_ros.core.route import Picture, Place, Sample
 from fptv_ros.model import Model
@@ -19,6 +19,7 @@ from .view import VIEW, standard_view
 
 SPACING = 1.5  # metres
 LSTM_UNITS = 24
+BEND_SPREAD = np.radians(2.0)  # In simulation, a path's bend is about this far from its road's.
 MIRRORED = [CLASSES.index(exits.mirrored()) for exits in CLASSES]
 
 
@@ -94,9 +95,15 @@ class MapTNet:
         fused = ground_map.fuse(samples, [sample.cache["evidence"] for sample in samples], place)
         plain, mirror = self._reader(np.stack([fused, fused[:, ::-1]]))[0]
         logits = (plain[:-1] + mirror[MIRRORED]) / 2
-        return Reading(
-            softmax(logits / self._temperature), fused, float(plain[-1] + mirror[-1]) / 2
-        )
+        scores = softmax(logits / self._temperature)
+        if place.bend is not None:
+            scores[~IS_JUNCTION] = scores[~IS_JUNCTION].sum() * _bend_classes(place.bend)
+        return Reading(scores, fused, float(plain[-1] + mirror[-1]) / 2)
+
+
+def _bend_classes(bend: float) -> Array:
+    """Share out plain road by the definition of a bend, which odometry measures best."""
+    return softmax(np.array([bend - TURN, 0, -bend - TURN]) / BEND_SPREAD)
 
 
 class _FNetRun:
