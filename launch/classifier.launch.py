@@ -30,7 +30,7 @@ def _nodes(context: LaunchContext) -> list[Node]:
     if not Path(given["params_file"]).is_file():
         raise RuntimeError(f"{given['params_file']}: no such parameter file")
     overrides: dict[str, object] = {
-        name: ParameterValue(given[name], value_type=str)
+        name: ParameterValue(str(Path(given[name]).expanduser()), value_type=str)
         for name in ("model", "junctions")
         if given[name]
     }

@@ -9,8 +9,6 @@ Examples:
 import argparse
 from pathlib import Path
 
-from fptv_ros.errors import FptvError
-
 from .options import positive
 
 
@@ -33,6 +31,4 @@ def run(options: argparse.Namespace) -> None:
     from fptv_ros.drives.bag_storage import BagStorage
     from fptv_ros.ros.player import play_bag
 
-    if not options.bag.exists():
-        raise FptvError(f"{options.bag}: no such file or folder")
     play_bag(BagStorage(options.bag), options.rate, options.wait_for, loop=options.loop)

@@ -36,6 +36,8 @@ class BagStorage:
     """A bag folder or a bare bag file. `topics` gives each topic's type."""
 
     def __init__(self, path: Path) -> None:
+        if not path.exists():
+            raise FptvError(f"{path}: no such file or folder")
         self.path = path
         files = [file for suffix in BAG_SUFFIXES for file in path.glob(f"*{suffix}")] or [path]
         self._files = sorted(

@@ -46,6 +46,8 @@ def read_junctions(path: str | Path) -> JunctionFile:
         name = row.text("id")
         if not name:
             raise row.error("the id is empty")
+        if name.lower().rstrip(":") in ("total", "sum"):
+            raise row.error(f"{name!r} looks like a spreadsheet's total; delete or rename the row")
         if name in entries:
             raise row.error(f"id {name!r} is repeated from {entries[name].where}")
         if len(entries) == MAX_JUNCTIONS:

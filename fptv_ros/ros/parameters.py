@@ -104,7 +104,8 @@ class Configuration:
     def __post_init__(self) -> None:
         for name, value in self.values.items():
             if name in PARAMETERS and not PARAMETERS[name].accepts(value):
-                raise FptvError(f"parameter {name} is {value!r}: give {PARAMETERS[name].allowed}")
+                given = f"the text {value!r}" if isinstance(value, str) else value
+                raise FptvError(f"parameter {name} is {given}: give {PARAMETERS[name].allowed}")
             if name not in (*PARAMETERS, *BUILT_IN) and not name.startswith("qos_overrides."):
                 close = difflib.get_close_matches(name, [*PARAMETERS, *BUILT_IN], 1)
                 raise FptvError(

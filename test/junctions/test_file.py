@@ -51,6 +51,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ('id,x,y\na,"1,234",0', r"j\.csv:2: .*ambiguous"),
         ("id,lat,lon\na,91,0", r"j\.csv:2: lat"),
         ('id,frame,note\na,1,"x\nb,2,y', r"j\.csv:3: an open quote"),
+        ("id,frame\na,1\nTotal,1", r"j\.csv:3: .*total"),
         ("id,name\na,b", "no position"),
         ("", "no header"),
     ],
