@@ -1,6 +1,9 @@
 """The whole algorithm. The node, replay, evaluation and training all drive this one class."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+
+from fptv_ros.limits import MAX_ANNOUNCED
 
 from .camera import Camera
 from .events import Announcement, Event, Frame, Odometry, Skipped
@@ -17,7 +20,8 @@ from .synchroniser import MAX_DELAY, Break, Synchroniser, Tick
 from .track import is_usable
 from .windows import Windows
 
-MAX_REVERSE = 15.0  # metres; after backing up further, the way ahead is taken to be a new one
+MAX_STRAY = 4.0  # metres from the path driven so far, while reversing or retracing it
+STRAYED = "the vehicle left its path backwards or sideways; odometry must have x forward"
 
 
 class Classifier:
@@ -32,6 +36,7 @@ class Classifier:
         self.route = self._new_route()
         self.passages: dict[str, Passage] = {}
         self.frames = "odom", "base_link"  # as the latest odometry names them
+        self._announced: deque[Announcement] = deque(maxlen=MAX_ANNOUNCED)
         self._synchroniser = Synchroniser(self.losses)
 
     def push(self, event: Event) -> list[Result]:
@@ -39,6 +44,8 @@ class Classifier:
         results: list[Result] = []
         if isinstance(event, Odometry):
             self.frames = event.frame_id, event.child_frame_id
+            while self._announced:
+                self._announce(self._announced.popleft())
             results += self._follow(self._synchroniser.add_odometry(event))
         elif isinstance(event, Frame):
             self._synchroniser.add_frame(event)
@@ -47,7 +54,7 @@ class Classifier:
         elif isinstance(event, Skipped):
             self.losses.add(event.reason)
         elif isinstance(event, Announcement):
-            self._announce(event)
+            self._announced.append(event)  # until odometry has named its frames
         else:
             self.source.hear(event)
         # The first camera_info may arrive just after the first image.
@@ -76,7 +83,8 @@ class Classifier:
             if isinstance(step, Break):
                 yield from self._restart(rewound=step is Break.REWIND)
                 continue
-            if self.route.points and step.point.distance < self.route.end - MAX_REVERSE:
+            if self.route.straying(step.point) > MAX_STRAY:
+                self.losses.add(STRAYED)
                 yield from self._restart(rewound=False)
             moved = self.route.advance(step.point, step.frame.number if step.frame else None)
             if moved:

@@ -24,7 +24,8 @@ class Passage:
         self.junction = junction
         self.closed = False
         self._route, self._recipe, self._windows = route, recipe, windows
-        self._since = route.end - SEARCH_BEHIND
+        is_ahead = route.now.pose.to_local(junction.x, junction.y)[0] > MAX_MISS
+        self._since = route.end - (0 if is_ahead else SEARCH_BEHIND)
         self._centre = route.end  # metres driven at the centre
         self._early: Result | None = None
         self._approach: Reading | None = None

@@ -76,6 +76,12 @@ class Route:
         del self._frames[: bisect_left(self._frames, (oldest,))]
         return True
 
+    def straying(self, point: TrackPoint) -> float:
+        """Return how far from the kept path a point is, unless it is progress along it."""
+        if not self.points or point.distance >= self.end + POINT_SPACING:
+            return 0.0
+        return point.pose.gap(self.pose_at(max(point.distance, self.start)))
+
     @property
     def start(self) -> float:
         """The distance at which the kept path begins."""

@@ -24,7 +24,10 @@ class Junction(NamedTuple):
 class Source:
     """Yields each junction once it is near. Yielding an id again moves that junction."""
 
-    name = "none"
+    @property
+    def name(self) -> str:
+        """What diagnostics call this source."""
+        return "file"
 
     def hear(self, event: Announcement | Fix) -> None:
         """Take an input that some sources need."""

@@ -14,6 +14,7 @@ from .track import MAX_GAP, Track, TrackPoint, follows, is_usable
 MAX_DELAY = SECOND  # How far one input may lag the other with no effect on results.
 BLIND_PERIOD = SECOND // 4  # With no frames, the vehicle still moves on at this period.
 CLOCK_JUMP = 3 * SECOND
+MAX_PAUSE = 60 * SECOND  # of odometry, at a standstill
 
 
 class Tick(NamedTuple):
@@ -74,20 +75,24 @@ class Synchroniser:
             self._start(sample)
         elif -MAX_DELAY <= sample.stamp - self._track.newest.stamp <= 0:
             pass  # Overtaken: the samples on either side already cover its time.
-        elif _continues(self._track.newest, sample):
+        elif _continues(self._track.newest, sample, MAX_DELAY):
             if self._suspect:
                 self._losses.add("an odometry sample was far from its neighbours")
             self._suspect = None
             self._track.extend(sample)
-        elif self._suspect and _continues(self._suspect, sample):
+        elif not (self._suspect and _continues(self._suspect, sample, MAX_GAP)):
+            self._suspect = sample  # One sample cannot tell a jump from an outlier.
+        elif _continues(self._track.newest, self._suspect, MAX_PAUSE):
+            self._track.extend(self._suspect)
+            self._track.extend(sample)
+            self._suspect = None
+        else:
             rewound = sample.stamp < self._track.newest.stamp
             yield from self.ticks(patience=0)
             self._start(self._suspect).extend(sample)
             if not rewound:
                 self._losses.add("odometry jumped or paused, so the track was restarted")
             yield Break.REWIND if rewound else Break.JUMP
-        else:
-            self._suspect = sample  # One sample cannot tell a jump from an outlier.
 
     def ticks(self, patience: int = MAX_DELAY) -> Iterator[Tick]:
         """Yield every tick that is ready. Missing frames are waited for `patience` nanoseconds."""
@@ -119,5 +124,5 @@ class Synchroniser:
         return self._track
 
 
-def _continues(before: Odometry | TrackPoint, after: Odometry) -> bool:
-    return 0 < after.stamp - before.stamp <= 30 * MAX_GAP and follows(before, after)
+def _continues(before: Odometry | TrackPoint, after: Odometry, within: int) -> bool:
+    return 0 < after.stamp - before.stamp <= within and follows(before, after)

@@ -1,6 +1,5 @@
 """The odometry track: the pose and the metres driven at any recent stamp."""
 
-import math
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -66,8 +65,8 @@ class Track:
     def extend(self, sample: Odometry) -> None:
         """Add a sample that is later than the newest."""
         last = self.newest
-        ahead, left = last.pose.to_local(sample.pose.x, sample.pose.y)
-        step = math.copysign(math.hypot(ahead, left), ahead)
+        # Only motion along the heading counts, so that position noise cancels.
+        step = 2 * last.pose.towards(sample.pose, 0.5).to_local(sample.pose.x, sample.pose.y)[0]
         self._points.append(TrackPoint(sample.stamp, sample.pose, last.distance + step))
         if len(self._points) > MAX_POINTS:
             del self._points[: MAX_POINTS // 2]

@@ -1,6 +1,5 @@
 """A ROS 1 or ROS 2 bag as a drive."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -35,12 +34,9 @@ class BagDrive:
         }
         self.frame_count = self.storage.counts.get(image)
         self.rectified = "rect" in image.rpartition("image")[2]
-        infos = self._of_type("sensor_msgs/msg/CameraInfo")
         points = self._of_type("geometry_msgs/msg/PointStamped")
         optional = {
-            "camera_info": sorted(
-                infos, key=lambda info: -len(os.path.commonpath([f"/{info}", f"/{image}"]))
-            ),
+            "camera_info": self._calibrations(image),
             "fix": self._of_type("sensor_msgs/msg/NavSatFix"),
             "junction": [topic for topic in points if topic.endswith("junction")],
         }
@@ -48,13 +44,29 @@ class BagDrive:
 
     def events(self) -> Iterator[Event]:
         """Yield the chosen topics' messages in recorded order."""
-        by_input: dict[str, Callable[[Any], Event]] = messages.converters(rectified=self.rectified)
+        by_input: dict[str, Callable[[Any], Event]] = messages.converters(
+            rectified=self.rectified, loops=False
+        )
         convert = {topic: by_input[name] for name, topic in self.inputs.items()}
         for record in self.storage.records(convert):
             try:
                 yield convert[record.topic](self.storage.deserialise(record))
             except SerdeError:
+                if isinstance(counter := convert[record.topic], messages.FrameCounter):
+                    counter.count += 1
                 yield Skipped(f"a message on {record.topic} is corrupt")
+
+    def _calibrations(self, image: str) -> list[str]:
+        """Return the `CameraInfo` topics in the image's namespace, or else in its frame."""
+        infos = self._of_type("sensor_msgs/msg/CameraInfo")
+        beside = [info for info in infos if image.startswith(info[: info.rfind("/") + 1])]
+        nearest_first = sorted(beside, key=lambda info: -info.count("/"))
+        return nearest_first or [
+            info for info in infos if self._frame_id(info) == self._frame_id(image)
+        ]
+
+    def _frame_id(self, topic: str) -> str:
+        return str(self.storage.deserialise(next(self.storage.records([topic]))).header.frame_id)
 
     def _of_type(self, *types: str) -> list[str]:
         return sorted(topic for topic, msgtype in self.storage.topics.items() if msgtype in types)

@@ -1,6 +1,7 @@
 """Turns ROS messages, from rclpy or from a bag, into the core's events."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -11,7 +12,7 @@ from fptv_ros.core.geometry import Pose
 from fptv_ros.core.synchroniser import MAX_DELAY
 from fptv_ros.errors import BadMessageError
 
-from .pixels import decode_compressed, decode_raw
+from .pixels import BitDepth, decode_compressed, decode_raw
 
 
 def stamp_of(message: Any) -> int:
@@ -20,19 +21,27 @@ def stamp_of(message: Any) -> int:
 
 
 class FrameCounter:
-    """Numbers images as they come, and starts again when a bag loops."""
+    """Numbers one topic's images. With `loops`, it starts again when time goes back."""
 
-    def __init__(self) -> None:
-        self._number, self._stamp = -1, 0
+    def __init__(self, *, loops: bool = True) -> None:
+        self.count = 0
+        self._loops, self._depth = loops, BitDepth()
+        self._recent: deque[tuple[int, int]] = deque(maxlen=2)  # stamp, and the count at frame 0
 
     def __call__(self, message: Any) -> Frame:
         """Wrap an `Image` or a `CompressedImage`."""
         stamp = stamp_of(message)
-        self._number = 0 if stamp < self._stamp - MAX_DELAY else self._number + 1
-        self._stamp = stamp
-        if hasattr(message, "format"):
-            return Frame(stamp, self._number, partial(decode_compressed, message.data))
-        return Frame(stamp, self._number, partial(decode_raw, message))
+        # Two images are remembered, so that one wild stamp does not shift the rest.
+        firsts = [first for before, first in self._recent if stamp >= before - MAX_DELAY]
+        first = min(firsts, default=self.count) if self._loops else 0
+        self._recent.append((stamp, first))
+        self.count += 1
+        decode, payload = (
+            (decode_compressed, message.data)
+            if hasattr(message, "format")
+            else (decode_raw, message)
+        )
+        return Frame(stamp, self.count - 1 - first, partial(decode, payload, self._depth))
 
 
 def to_camera(message: Any, *, rectified: bool) -> Camera | Skipped:
@@ -87,11 +96,11 @@ def to_announcement(message: Any) -> Announcement:
     )
 
 
-def converters(*, rectified: bool) -> dict[str, Callable[[Any], Event]]:
+def converters(*, rectified: bool, loops: bool = True) -> dict[str, Callable[[Any], Event]]:
     """Return the conversion for each of the node's inputs, for one run."""
     return {
-        "image": FrameCounter(),
-        "image/compressed": FrameCounter(),
+        "image": FrameCounter(loops=loops),
+        "image/compressed": FrameCounter(loops=loops),
         "camera_info": partial(to_camera, rectified=rectified),
         "odometry": to_odometry,
         "fix": to_fix,

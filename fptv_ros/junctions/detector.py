@@ -33,12 +33,15 @@ class _Vote(NamedTuple):
 class Detector(Source):
     """One probe runs ahead of the vehicle, and another, with all the evidence, just behind it."""
 
-    name = "detector"
-
     def __init__(self, tnet: TNet, windows: Windows) -> None:
         self._tnet, self._windows = tnet, windows
         self._count = 0
         self.restart(rewound=True)
+
+    @property
+    def name(self) -> str:
+        """What diagnostics call this source."""
+        return "detector"
 
     def restart(self, *, rewound: bool) -> None:
         """Begin a new track."""

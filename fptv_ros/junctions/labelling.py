@@ -144,7 +144,8 @@ def _plain_road(
     free &= np.convolve(~covered, np.ones(2 * half + 1), "same") == 0
     for mark in junctions:
         free &= np.abs(metres - mark.metre) >= CLEAR
-    for metre in np.argsort(-np.abs(turns)).tolist():
+    # Every window that holds a whole corner turns alike. Smoothing picks the one centred on it.
+    for metre in np.argsort(-np.abs(np.convolve(turns, np.ones(2 * half + 1), "same"))).tolist():
         if free[metre] and abs(turns[metre]) >= TURN:
             free &= np.abs(metres - metre) >= BEND_LENGTH
             yield _Mark(metre, "bend-{frame}", Exits.of_turn(turns[metre]))

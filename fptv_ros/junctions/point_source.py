@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,57 +10,20 @@ from fptv_ros.arrays import Array
 from fptv_ros.core.events import Announcement, Fix
 from fptv_ros.core.geometry import Pose, east_north
 from fptv_ros.core.route import Route
-from fptv_ros.core.source import MAX_MISS, Junction, Source
+from fptv_ros.core.source import Junction, Source
 from fptv_ros.core.synchroniser import MAX_DELAY, Tick
 
+from .encounters import Encounters
 from .file import JunctionFile
 
 CHECK_SPACING = 1.0  # metres
-MARGIN = 10.0  # metres before the first window at which a junction is yielded
-LATE_LIMIT = 25.0  # metres behind the vehicle at which a junction can still be taken up
-LEAVING = 30.0  # metres beyond the look-ahead, after which a junction can be met again
 FIX_SPACING = 1.0  # metres
 MIN_FIXES = 5
 KEPT_FIXES = 40
 
 
-class Encounters:
-    """Decides when the vehicle meets a point, once for each visit."""
-
-    def __init__(self, reach: float) -> None:
-        self.radius = max(reach + MARGIN, LATE_LIMIT)
-        self.met: dict[str, Junction] = {}
-
-    def meet(self, nearby: Iterable[Junction], route: Route) -> list[Junction]:
-        """Return the junctions, of those within `radius`, that are newly on the vehicle's way."""
-        here = route.now.pose[:2]
-        self.met = {
-            name: old
-            for name, old in self.met.items()
-            if math.dist(old[1:3], here) < self.radius + LEAVING
-        }
-        new = [
-            junction
-            for junction in nearby
-            if junction.id not in self.met and _on_the_way(junction, route)
-        ]
-        self.met |= {junction.id: junction for junction in new}
-        return new
-
-
-def _on_the_way(junction: Junction, route: Route) -> bool:
-    ahead, left = route.now.pose.to_local(junction.x, junction.y)
-    if ahead > 0:
-        return abs(left) < MAX_MISS / 2 + ahead / 2
-    since = max(route.now.distance - LATE_LIMIT, route.start - 1)
-    distance, miss = route.locate(junction.x, junction.y, since)
-    return miss < MAX_MISS and distance > since
-
-
 class PointSource(Source):
     """Yields each point of a file when the vehicle heads for it."""
-
-    name = "file"
 
     def __init__(self, file: JunctionFile, reach: float) -> None:
         self._ids = [entry.id for entry in file.entries]
@@ -91,14 +54,18 @@ class PointSource(Source):
     def restart(self, *, rewound: bool) -> None:
         """Begin a new track."""
         if rewound:
-            self._encounters.met.clear()
+            self._encounters.forget(*self._encounters.met)
         self._checked = -math.inf
         if self._gps:
             self._gps.pairs.clear()
 
+    def closed(self, junction: Junction) -> None:
+        """Begin to watch for the end of the visit."""
+        self._encounters.close(junction.id)
+
     def missed(self, junction: Junction) -> None:
         """Let the junction be met again."""
-        self._encounters.met.pop(junction.id, None)
+        self._encounters.forget(junction.id)
 
 
 class GpsAlignment:

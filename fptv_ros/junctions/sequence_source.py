@@ -13,8 +13,6 @@ from .file import JunctionFile
 class SequenceSource(Source):
     """Yields each junction when its moment comes. Its windows then open in the past."""
 
-    name = "file"
-
     def __init__(self, file: JunctionFile) -> None:
         self._entries = file.entries
         self._keys = [entry.position[0] for entry in file.entries]

@@ -1,6 +1,7 @@
 """Keeps built engines, and hands back only those that are whole and were made for this machine."""
 
 import hashlib
+import logging
 import os
 import tempfile
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from .onnx_runtime import OnnxRuntime
 DIGEST_BYTES = 32
 TOLERANCES = {"fp16": 0.03, "fp32": 0.005}  # mean error, as a share of the mean output
 T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 def cache_folder() -> Path:
@@ -50,18 +53,30 @@ class EngineCache:
             stored = path.read_bytes()
             if hashlib.sha256(stored[DIGEST_BYTES:]).digest() == stored[:DIGEST_BYTES]:
                 return start(stored[DIGEST_BYTES:])
+        refusal = path.with_suffix(".refused")
+        if refusal.exists():
+            raise FptvError(f"{refusal.read_text()} (delete {refusal} to try again)")
         engine = build()
         started = start(engine)
-        check(started)
+        try:
+            check(started)
+        except FptvError as error:
+            self._store(refusal, str(error).encode())
+            raise
+        self._store(path, hashlib.sha256(engine).digest() + engine)
+        return started
+
+    def _store(self, path: Path, content: bytes) -> None:
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder) as staging:
                 partial = Path(staging) / path.name
-                partial.write_bytes(hashlib.sha256(engine).digest() + engine)
+                partial.write_bytes(content)
                 partial.replace(path)
         except OSError as error:
-            raise FptvError(f"{path}: cannot store the engine: {error.strerror}") from error
-        return started
+            log.warning(
+                "%s: cannot be stored, so it is built at each start: %s", path, error.strerror
+            )
 
 
 def compare_with_reference(

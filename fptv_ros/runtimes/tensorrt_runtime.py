@@ -48,8 +48,8 @@ class _Gpu:
         self._context.push()
         try:
             yield
-        except self.cuda.Error as error:
-            raise FptvError(f"CUDA failed: {error}") from error
+        except (self.cuda.Error, TypeError, RuntimeError) as error:  # pybind11 raises the last two
+            raise FptvError(f"CUDA or TensorRT failed: {error}") from error
         finally:
             self._context.pop()
 

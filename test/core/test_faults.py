@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from fptv_ros import Announcement, Camera, Frame, Odometry
+from fptv_ros import Announcement, Camera, Frame, Odometry, Pose
 from fptv_ros.core.events import SECOND
 from fptv_ros.replay import play
 from fptv_ros.sim.drive import CAMERA, MOUNT, SimulatedDrive
@@ -192,3 +192,89 @@ def test_an_unusable_announcement_is_counted(announcement, cause):
     events = along(range(120))
     assert not list(play(classifier, [*events[:3], announcement, *events[3:]]))
     assert cause in classifier.losses.latest
+
+
+def test_an_announcement_may_come_before_odometry_names_its_frames():
+    events = [
+        e._replace(frame_id="map") if isinstance(e, Odometry) else e for e in along(range(120))
+    ]
+    assert (
+        len(finals(play(spy_classifier(source="topic"), [Announcement(0, 60, 0, "map"), *events])))
+        == 1
+    )
+
+
+@pytest.mark.parametrize("when", [-4, 14], ids=["open", "closed"])
+def test_announcing_a_detected_junction_does_not_repeat_it(good, when):
+    index = 3 + 2 * (good.frames[0] + when)
+    announcement = Announcement(good.events[index].stamp, *good.results[0].centre[:2])
+    events = [*good.events[:index], announcement, *good.events[index:]]
+    results = finals(play(good.pipeline.classifier(), events * 2))
+    assert [(result.junction, result.label) for result in results] == [
+        ("detected-1", LABELS[0])
+    ] * 2
+
+
+@pytest.mark.parametrize("error", [-63 * TICK, 5 * SECOND])
+def test_one_wild_odometry_stamp_changes_nothing(error):
+    events = along(range(120))
+    wild = [
+        e._replace(stamp=e.stamp + error) if isinstance(e, Odometry) and e.pose.x == 63 else e
+        for e in events
+    ]
+    expected, got = (
+        list(play(spy_classifier("x,y", [(70.0, 0.0)]), run)) for run in (events, wild)
+    )
+    assert_same(got, expected)
+
+
+def test_backing_up_before_the_centre_still_gives_the_whole_passage():
+    xs = [*range(63), *range(63, 40, -1), *range(40, 120)]
+    assert [r.partial for r in finals(play(spy_classifier("x,y", [(70.0, 0.0)]), along(xs)))] == [
+        False
+    ]
+
+
+def test_a_u_turn_gives_a_result_from_each_side():
+    turn = [
+        Pose(105 + 3 * math.sin(a), 3 - 3 * math.cos(a), a) for a in np.linspace(0, math.pi, 10)
+    ]
+    poses = iter(
+        [
+            *(Pose(x, 0, 0) for x in range(105)),
+            *turn,
+            *(Pose(x, 6, math.pi) for x in range(104, 40, -1)),
+        ]
+    )
+    events = [
+        e._replace(pose=next(poses)) if isinstance(e, Odometry) else e for e in along(range(179))
+    ]
+    results = finals(play(spy_classifier("x,y", [(70.0, 3.0)]), events))
+    assert [(round(abs(r.centre.yaw), 1), r.partial) for r in results] == [(0, False), (3.1, False)]
+
+
+@pytest.mark.parametrize("yaw", [math.pi / 2, math.pi])
+def test_odometry_whose_x_is_not_forward_is_named(yaw):
+    classifier = spy_classifier(source="topic")
+    list(
+        play(
+            classifier,
+            [
+                e._replace(pose=e.pose._replace(yaw=yaw)) if isinstance(e, Odometry) else e
+                for e in along(range(50))
+            ],
+        )
+    )
+    assert "x forward" in classifier.losses.latest
+
+
+def test_position_noise_adds_no_distance():
+    rng, classifier = np.random.default_rng(0), spy_classifier(source="topic")
+    events = along(np.arange(1000) * 0.05)
+    list(
+        play(
+            classifier,
+            [shifted(e, *rng.normal(0, 0.05, 2)) if isinstance(e, Odometry) else e for e in events],
+        )
+    )
+    assert classifier.route.now.distance == pytest.approx(50, abs=0.3)

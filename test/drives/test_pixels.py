@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from fptv_ros import Frame
-from fptv_ros.drives.pixels import decode_compressed, decode_raw
+from fptv_ros.drives.messages import FrameCounter
+from fptv_ros.drives.pixels import BitDepth, decode_compressed, decode_raw
 from fptv_ros.errors import BadMessageError
 from support import LABELS, labels, require
 
@@ -121,3 +122,26 @@ def test_8k_is_within_the_limit():
         4320,
         7680,
     )
+
+
+def test_a_16_bit_camera_keeps_its_scale_when_the_scene_goes_dark():
+    depth = BitDepth()
+    levels = [
+        decode_raw(encode(PICTURE * 0 + level, "mono16"), depth).max() for level in (200, 4, 60)
+    ]
+    assert levels == [200, 4, 60]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "numbers"),
+    [
+        ([5, 6, 0, 7, 8], [0, 1, 0, 3, 4]),
+        ([5, 6, 99, 7, 8], [0, 1, 2, 3, 4]),
+        ([0, 5, 6, 0, 1, 5], [0, 1, 2, 0, 1, 2]),
+    ],
+    ids=["a zero stamp", "a wild stamp", "a loop"],
+)
+def test_frames_are_numbered_anew_only_when_a_bag_loops(seconds, numbers):
+    count = FrameCounter()
+    headers = (SimpleNamespace(stamp=SimpleNamespace(sec=second, nanosec=0)) for second in seconds)
+    assert [count(SimpleNamespace(header=header)).number for header in headers] == numbers

@@ -41,7 +41,7 @@ def town(tmp_path):
         for i, (kind, refs) in enumerate(ways)
     )
     (tmp_path / "town.osm").write_text(f'<osm version="0.6">{nodes}{text}</osm>')
-    route = [(x, 0) for x in range(200)] + [(200, -y) for y in range(40)]
+    route = [(x, 0) for x in range(200)] + [(200, -y) for y in range(44)]
     rows = "".join(f"{n},{y * DEGREE:.9f},{x * DEGREE:.9f}\n" for n, (x, y) in enumerate(route))
     (tmp_path / "gps.csv").write_text("frame,lat,lon\n" + rows)
     return tmp_path

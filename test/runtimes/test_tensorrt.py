@@ -55,7 +55,9 @@ def test_an_engine_that_differs_is_refused_and_not_stored(tmp_path, factor):
             lambda _: wrong,
             lambda n: compare_with_reference(n, FNET, SHAPES, "fp16"),
         )
-    assert not list(tmp_path.iterdir())
+    with pytest.raises(FptvError, match="to try again"):
+        EngineCache(tmp_path, "gpu").load(FNET, "fp16", pytest.fail, bytes, len)
+    assert not list(tmp_path.glob("*.engine"))
 
 
 def test_the_cache_rebuilds_only_what_is_stale_or_damaged(tmp_path):
