@@ -12,6 +12,7 @@ from fptv_ros.errors import BadMessageError
 from .geometry import OPTICAL_TO_BODY, rotation
 from .settings import KITTI_HEIGHT
 
+OVERSAMPLED = 1.8
 COEFFICIENT_COUNTS = {
     "plumb_bob": (0, 4, 5, 8),
     "rational_polynomial": (0, 5, 8, 12, 14),
@@ -106,13 +107,15 @@ def to_grey(image: Array) -> Array:
     return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image
 
 
-def shrink(image: Array, camera: Camera, focal: float) -> tuple[Array, Camera]:
-    """Return the image in grey, halved for as long as its focal length stays near `focal`."""
+def shrink(image: Array, camera: Camera, fx: float, fy: float) -> tuple[Array, Camera]:
+    """Return the image in grey, each axis halved while its focal length is well above the given."""
     grey = to_grey(image)
-    while camera.fx > 1.8 * focal and min(grey.shape) >= 64:
-        height, width = grey.shape[0] // 2, grey.shape[1] // 2
-        grey = cv2.resize(
-            grey[: 2 * height, : 2 * width], (width, height), None, 0, 0, cv2.INTER_AREA
-        )
-        camera = replace(camera, width=2 * width, height=2 * height).resized(width, height)
-    return grey, camera
+    while True:
+        across = 2 if camera.fx > OVERSAMPLED * fx and camera.width >= 64 else 1
+        down = 2 if camera.fy > OVERSAMPLED * fy and camera.height >= 64 else 1
+        if across == down == 1:
+            return grey, camera
+        width, height = camera.width // across, camera.height // down
+        # At exactly half size, bilinear sampling averages each pair of pixels.
+        grey = cv2.resize(grey[: down * height, : across * width], (width, height))
+        camera = replace(camera, width=across * width, height=down * height).resized(width, height)

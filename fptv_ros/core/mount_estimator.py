@@ -56,7 +56,7 @@ class MountEstimator:
         if not self._free or resting:
             self._previous = None
             return
-        before, after = self._previous, _Shot(*shrink(image, camera, FOCAL), pose)
+        before, after = self._previous, _Shot(*shrink(image, camera, FOCAL, FOCAL), pose)
         self._previous = after
         if before and _is_straight(before, after) and (angles := _travel_angles(before, after)):
             self._angles.append(angles)

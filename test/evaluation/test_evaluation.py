@@ -68,7 +68,7 @@ def test_a_second_detection_at_one_junction_is_a_false_alarm(good):
     [
         ("places", -1, "(4/4)"),
         ("detector", 0, "(2/2)"),
-        ("fnet", 0, "1.00 ("),
+        ("fnet", 1, "straight 1.00"),
         ("windows", 0, "(4/4)"),
         ("cameras", 1, "(2/2)"),
     ],

@@ -21,7 +21,7 @@ MASK = VIEW.resized(96, 64)  # the segmenter's output
 
 def standard_view(image: Array, camera: Camera, mount: Mount) -> Picture:
     """Warp a frame to the standard view. What the camera cannot see is black."""
-    grey, camera = shrink(image, camera, VIEW.fy)
+    grey, camera = shrink(image, camera, VIEW.fx, VIEW.fy)
     whole, fraction, coverage = _tables(camera, mount)
     return Picture(cv2.remap(grey, whole, fraction, cv2.INTER_LINEAR), coverage)
 
