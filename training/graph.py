@@ -28,6 +28,10 @@ def tidy(model: Any) -> Any:
         users = [node for node in graph.node if shift.output[0] in node.input]
         if [node.op_type for node in users] == ["Reshape"]:
             _reshape_first(scale, shift, users[0])
+    shapes = {v.name: [d.dim_value for d in v.type.tensor_type.shape.dim] for v in graph.value_info}
+    for node in graph.node:
+        if node.op_type == "AveragePool" and shapes.get(node.output[0], [])[2:] == [1, 1]:
+            node.CopyFrom(helper.make_node("GlobalAveragePool", node.input, node.output))
     del graph.value_info[:]
     return onnxslim.slim(onnx.shape_inference.infer_shapes(model))
 

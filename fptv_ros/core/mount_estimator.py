@@ -16,13 +16,13 @@ from .settings import CameraSettings
 
 FOCAL = 300.0  # pixels; finer images are halved first
 MAX_CURVATURE = 0.01  # per metre
-MAX_BASELINE = 5.0  # metres
+MAX_BASELINE = 6.0  # metres
 MAX_ANGLE = math.radians(25)  # A direction of travel further off the axis is a bad fit.
 DEAD_BAND = math.radians(0.15)
 MIN_TRACKS = 20
 MIN_PAIRS = 3
-SETTLED_PAIRS = 24
-SETTLED_STRIDE = 16  # Once settled, one pair in this many keeps the estimate fresh.
+SETTLED_PAIRS = 16
+SETTLED_STRIDE = 24  # Once settled, one pair in this many keeps the estimate fresh.
 KEPT_PAIRS = 48
 
 

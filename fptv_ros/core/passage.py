@@ -69,11 +69,13 @@ class Passage:
     def _window(self, before: float, after: float) -> list[Sample]:
         return self._route.between(self._centre - before, self._centre + after)
 
+    def _sights(self, until: float) -> list[Sample]:
+        centre = self._centre
+        return self._route.sights(centre, centre - self._windows.l2, centre + until)
+
     def _feed(self) -> None:
         windows, tnet = self._windows, self._recipe.tnet
-        for sample in _usable(
-            self._window(windows.l2, windows.l4 if tnet.sees_through else -windows.l1)
-        ):
+        for sample in self._sights(windows.l4 if tnet.sees_through else -windows.l1):
             tnet.observe(sample)
         for sample in _usable(self._window(windows.l3, windows.l4)):
             if self._fed and sample.distance <= self._fed.distance:
@@ -104,7 +106,7 @@ class Passage:
         if self._recipe.tnet.sees_through:
             if reason := _shortfall(self._window(windows.l2, -min(windows.l1, NEAREST_SIGHT))):
                 return self._unknown("final", reason)
-            used = _usable(self._window(windows.l2, windows.l4))
+            used = self._sights(windows.l4)
             reading, stamp = self._read(used, windows.l4), used[-1].stamp
         if reading is None:
             return self._unknown("final", early.reason)

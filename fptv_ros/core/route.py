@@ -15,6 +15,7 @@ from .track import TrackPoint
 
 POINT_SPACING = 0.2  # metres
 HEADING_SETBACK = 10.0  # A place faces the way that the vehicle faced this many metres before it.
+NEW_DIRECTION = np.radians(12)
 MIN_BEND_DRIVEN = 0.8
 _DISTANCE = attrgetter("distance")
 
@@ -96,6 +97,22 @@ class Route:
         """Return the samples in a closed range of distance."""
         first = bisect_left(self.samples, start, key=_DISTANCE)
         return self.samples[first : bisect_right(self.samples, end, key=_DISTANCE)]
+
+    def sights(self, centre: float, start: float, end: float) -> list[Sample]:
+        """Return the good samples in a range that can show something of the place at `centre`.
+
+        Past the centre, a frame adds something only if the camera has swung to a new direction.
+        """
+        chosen: list[Sample] = []
+        for sample in self.between(start, end):
+            is_new = (
+                sample.distance <= centre
+                or not chosen
+                or abs(wrap(sample.pose.yaw - chosen[-1].pose.yaw)) > NEW_DIRECTION
+            )
+            if is_new and not sample.fault:
+                chosen.append(sample)
+        return chosen
 
     def pose_at(self, distance: float) -> Pose:
         """Return the pose at a distance, going straight on beyond either end."""

@@ -49,11 +49,11 @@ class Detector(Source):
         self._votes: deque[_Vote] = deque(maxlen=VOTES)
         self._foreseen: dict[str, float] = {}
         self._settled = -math.inf  # the centre of the last junction that can no longer move
-        self._slot = -1
+        self._slot = -math.inf
 
     def update(self, tick: Tick, route: Route) -> Iterator[Junction]:
         """Probe once in each stride."""
-        slot = math.floor(route.samples[-1].distance / STRIDE + 1e-4) if route.samples else -1
+        slot = math.floor(route.end / STRIDE + 1e-4)
         if slot > self._slot:
             self._slot = slot
             yield from self._look_back(route, route.end - BEHIND)
@@ -100,8 +100,7 @@ class Detector(Source):
             yield _junction(name, route, centre)
 
     def _vote(self, route: Route, probe: float) -> _Vote:
-        window = route.between(probe - max(self._windows.l2, MIN_SIGHT), route.end)
-        samples = [sample for sample in window if sample.picture]
+        samples = route.sights(probe, probe - max(self._windows.l2, MIN_SIGHT), route.end)
         if len(samples) < MIN_FRAMES or samples[0].distance > probe - MIN_SIGHT:
             return _Vote(probe, probe, 0.0)
         pose = route.pose_at(probe)

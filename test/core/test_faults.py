@@ -103,7 +103,7 @@ def test_no_result_is_built_across_a_jump():
     events = along([x + 50 * (x >= 52) for x in range(120)])
     (final,) = finals(play(spy_classifier("frame", [(70,)], spy), events))
     assert final.partial
-    assert spy.readings[-1] == list(range(31))  # the 31 frames from the jump on
+    assert spy.readings[-1] == list(range(19))  # from the jump to the centre
 
 
 def test_odometry_far_from_the_origin(good):

@@ -78,4 +78,4 @@ def test_only_sampled_frames_are_decoded(good):
     )
     classifier = good.pipeline.classifier()
     list(play(classifier, events))
-    assert len(decoded) == classifier.route.end // 1.5 + 1
+    assert len(decoded) == classifier.route.end // classifier.recipe.spacing + 1

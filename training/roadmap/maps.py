@@ -46,7 +46,8 @@ def _world_maps(seed: int) -> list[tuple[Array, Array]]:
     examples = []
     for index, until in _queries(rng, layout):
         distance = float(np.interp(index, indices, [point.distance for point in route.points]))
-        window = route.between(distance - rng.choice([25, rng.uniform(14, 36)]), distance + until)
+        start = distance - rng.choice([25, rng.uniform(14, 36)])
+        window = route.sights(distance, start, distance + until)
         samples = window[:: rng.choice([1, 2], p=[0.85, 0.15])]
         if len(samples) < 2:
             continue
@@ -76,7 +77,7 @@ def _drive(rng: np.random.Generator, world: World) -> tuple[Route, Array]:
     eye = FaultyEye(rng, world, len(poses), severity)
     drift = np.stack([wander(rng, len(poses), 6.0) for _ in range(3)], -1) * (0.15, 0.15, 0.008)
     coverage = np.ones((MASK.height, MASK.width), bool)
-    if rng.random() < 0.3:
+    if rng.random() < 0.4:
         margin = rng.integers(2, 19)
         coverage[:, :margin] = coverage[:, -margin:] = False
     if rng.random() < 0.2:

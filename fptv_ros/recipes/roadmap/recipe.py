@@ -17,7 +17,7 @@ from . import ground_map
 from .flow import FEATURES, FlowFeatures
 from .view import VIEW, standard_view
 
-SPACING = 1.5  # metres
+SPACING = 2.0  # metres
 LSTM_UNITS = 24
 BEND_SPREAD = np.radians(2.0)  # In simulation, a path's bend is about this far from its road's.
 MIRRORED = [CLASSES.index(exits.mirrored()) for exits in CLASSES]
