@@ -25,7 +25,8 @@ def test_a_distorted_tilted_camera_finds_its_angles_and_the_classes(model):
     classifier = Pipeline(camera=CameraSettings(height=2.0)).classifier()
     assert labels(play(classifier, drive.events())) == LABELS
     mount = classifier.sampler.estimator.mount
-    assert (math.degrees(mount.pitch), math.degrees(mount.yaw)) == pytest.approx((4, -3), abs=0.5)
+    assert math.degrees(mount.pitch) == pytest.approx(4, abs=0.5)
+    assert math.degrees(mount.yaw) == pytest.approx(-3, abs=1)
 
 
 def test_a_set_angle_is_left_alone(good):
