@@ -77,7 +77,7 @@ def _drive(rng: np.random.Generator, world: World) -> tuple[Route, Array]:
     eye = FaultyEye(rng, world, len(poses), severity)
     drift = np.stack([wander(rng, len(poses), 6.0) for _ in range(3)], -1) * (0.15, 0.15, 0.008)
     coverage = np.ones((MASK.height, MASK.width), bool)
-    if rng.random() < 0.4:
+    if rng.random() < 0.3:
         margin = rng.integers(2, 19)
         coverage[:, :margin] = coverage[:, -margin:] = False
     if rng.random() < 0.2:
