@@ -7,15 +7,18 @@ from fptv_ros.errors import BadMessageError
 
 from .camera import Camera
 from .exposure import ExposureCheck
+from .geometry import wrap
 from .losses import Losses
 from .mount_estimator import MountEstimator
 from .recipe import Recipe
 from .route import Route, Sample
 from .settings import CameraSettings
 from .synchroniser import Tick
+from .track import TrackPoint
 
 NO_CALIBRATION = "there is no camera_info, and camera.fov is not set"
 ASSUMED_FOV = 80.0  # degrees, for a recipe that never looks at it
+MAX_TURN = math.radians(10)  # Tight turns are sampled more often, or flow cannot follow them.
 ASPECT_TOLERANCE = 0.02
 
 
@@ -37,7 +40,7 @@ class Sampler:
     def offer(self, tick: Tick, route: Route) -> None:
         """Add the tick's frame to the route, or the reason that there is none, if one is due."""
         point, samples = tick.point, route.samples
-        if samples and self._slot(samples[-1].distance) == self._slot(point.distance):
+        if samples and self._is_close(samples[-1], point):
             if samples[-1].picture or not (tick.frame and tick.frame.load):
                 return
             samples.pop()  # A bad frame gives way to the next one in its slot.
@@ -54,6 +57,10 @@ class Sampler:
                 sample.fault = str(error)
                 self._losses.add(sample.fault)
         samples.append(sample)
+
+    def _is_close(self, last: Sample, point: TrackPoint) -> bool:
+        same_slot = self._slot(last.distance) == self._slot(point.distance)
+        return same_slot and abs(wrap(point.pose.yaw - last.pose.yaw)) < MAX_TURN
 
     def _slot(self, distance: float) -> int:
         # The nudge keeps evenly spaced poses off the slot edges, where rounding would decide.
