@@ -49,7 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )  # Its threads spin, and our matrices are tiny.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
     logging.basicConfig(format="fptv: %(message)s")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # A background job starts with SIGINT ignored.
+        signal.signal(number, signal.default_int_handler)
     options = build_parser().parse_args(arguments)
     try:
         options.run(options)
