@@ -29,8 +29,9 @@ def _nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
     if not Path(given["params_file"]).is_file():
         raise RuntimeError(f"{given['params_file']}: no such parameter file")
+    # Path would turn the folder ./roadmap into the name of the shipped model.
     overrides: dict[str, object] = {
-        name: ParameterValue(str(Path(given[name]).expanduser()), value_type=str)
+        name: ParameterValue(os.path.expanduser(given[name]), value_type=str)  # noqa: PTH111
         for name in ("model", "junctions")
         if given[name]
     }
