@@ -17,6 +17,8 @@ from fptv_ros.common.errors import BadMessageError
 from fptv_ros.common.faults import Cause
 from fptv_ros.common.limits import MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, MIN_IMAGE_SIDE
 
+from .lens import to_grey
+
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 GENERIC_ENCODINGS = {
@@ -28,6 +30,9 @@ SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}
 HEADER_BYTES = 4096  # enough to find the size, unless a thumbnail comes first
 HOT_SHARE = 0.01  # of the pixels; so few above a depth do not show that it is exceeded
 SENSOR_DEPTHS = (10, 12, 14, 16)
+PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
+FULL_RANGE = 2  # FFmpeg's AVCOL_RANGE_JPEG. Other video has black at 16 and white at 235.
+TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Undecodable(Cause):
@@ -36,6 +41,7 @@ class Undecodable(Cause):
     FILE = "a frame file cannot be read: {}"
     FORMAT = "a compressed image is neither JPEG nor PNG"
     CORRUPT = "a compressed image is corrupt"
+    VIDEO = "a frame of the video cannot be decoded"
     SHORT = "an image's data is shorter than its size and step say"
     ENCODING = "image encoding {!r} cannot be decoded"
     TOO_LARGE = "an image of {}x{} is above the size limit"
@@ -131,6 +137,21 @@ def decode_raw(message: Any, depth: BitDepth | None = None) -> Array:
         return convert_color(image, encoding.replace("16", "8"), target)
     except (ImageError, cv2.error) as error:
         raise BadMessageError(Undecodable.ENCODING(encoding)) from error
+
+
+def convert_picture(picture: Any, *, colour: bool = True) -> Array:
+    """Turn a frame from PyAV into upright pixels. Grey is much cheaper, as it is stored apart."""
+    _check_size(picture.width, picture.height)
+    if colour or picture.format.name not in PLANAR_8_BIT:
+        image: Array = picture.to_ndarray(format="bgr24")
+        image = np.ascontiguousarray(image) if colour else to_grey(image)
+    else:
+        plane = picture.planes[0]
+        luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[:, : plane.width]
+        gain, black = (1, 0) if picture.color_range == FULL_RANGE else (255 / 219, 16)
+        image = cv2.addWeighted(luma, gain, luma, 0, -gain * black)
+    turns = round(picture.rotation / 90) % 4
+    return cv2.rotate(image, TURNS[turns]) if turns else image
 
 
 def _rows(message: Any, count: int, length: int) -> Array:

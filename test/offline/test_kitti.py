@@ -8,6 +8,7 @@ import pytest
 
 from fptv_ros import Camera, FptvError, Frame, Odometry, open_drive
 from fptv_ros.common.geometry import EARTH_RADIUS
+from fptv_ros.offline.drives.kitti_odometry import read_odometry_sequence
 from fptv_ros.offline.drives.kitti_raw import IMU_TO_CAMERA
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
@@ -139,7 +140,6 @@ def test_an_extract_drive_is_refused_with_the_cause(raw):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("poses.txt", None, "no poses"),
         ("poses.txt", "1 2 3", r"poses\.txt:1"),
         ("times.txt", "0\nnan", r"times\.txt:2"),
         ("times.txt", "-1", r"times\.txt:1"),
@@ -148,11 +148,17 @@ def test_an_extract_drive_is_refused_with_the_cause(raw):
     ],
 )
 def test_a_bad_file_is_named(drive, name, text, message):
-    (drive / name).unlink()
-    if text is not None:
-        (drive / name).write_text(text)
+    (drive / name).write_text(text)
     with pytest.raises(FptvError, match=message):
         open_drive(drive)
+
+
+def test_a_sequence_with_no_poses_is_a_drive_with_no_motion(good, drive):
+    (drive / "poses.txt").unlink()
+    opened = read_odometry_sequence(drive, None)
+    assert not opened.has_motion
+    frames = [event[:2] for event in good.events if isinstance(event, Frame)]
+    assert [event[:2] for event in list(opened.events())[1:]] == frames
 
 
 def test_real_poses_follow_rep_103(data):

@@ -18,7 +18,7 @@ from fptv_ros.motion.names import MOTION_CHOICES
 
 if TYPE_CHECKING:
     from fptv_ros.common.dropped import DroppedInput
-    from fptv_ros.offline.drives.base import Drive
+    from fptv_ros.offline.drives.base import Recording
     from fptv_ros.offline.evaluation.dataset import LabelledDrive
     from fptv_ros.offline.library import Pipeline
 
@@ -132,7 +132,7 @@ def load_pipeline(options: argparse.Namespace) -> "Pipeline":
     )
 
 
-def load_drive(path: Path, options: argparse.Namespace) -> "Drive":
+def load_drive(path: Path, options: argparse.Namespace) -> "Recording":
     """Open a drive, with the choices that `add_drive_options` offers."""
     from fptv_ros.offline.drives import open_drive
 
@@ -141,6 +141,7 @@ def load_drive(path: Path, options: argparse.Namespace) -> "Drive":
         options.camera,
         motion=options.motion,
         rectified=RECTIFIED[options.camera_rectified],
+        fov=getattr(options, "camera_fov", None),
         **{name: getattr(options, name) for name in CHOOSABLE},
     )
 

@@ -33,6 +33,8 @@ class BagDrive:
     `inputs` maps the node's input names to the bag's topics, and `motion` is its `motion_source`.
     """
 
+    has_motion = has_lens = True
+
     def __init__(self, path: Path, selection: Selection | None = None) -> None:
         selection = selection or Selection()
         self.name = path.resolve().name.removesuffix(".zstd")

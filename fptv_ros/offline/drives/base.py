@@ -17,6 +17,13 @@ class Drive(Protocol):
         """Yield the drive's inputs in recorded order."""
 
 
+class Recording(Drive, Protocol):
+    """A drive as it was read, which may lack what the classifier needs."""
+
+    has_motion: bool  # Without it, there is no `Odometry` among the events.
+    has_lens: bool  # False where it is known that there is no `Camera` among them
+
+
 @dataclass(frozen=True)
 class Selection:
     """What a user chose of a drive. `topics` holds a bag's topics by the node's input names."""
@@ -25,4 +32,6 @@ class Selection:
     topics: Mapping[str, str] = field(default_factory=dict)
     motion: str = "auto"
     rectified: bool | None = None
+    fov: float | None = None  # degrees across, for a video or images
+    colour: bool = True  # False lets a video give grey, which is faster
     spelling: str = "--{} {}"  # how an option and its value are typed where the user chose

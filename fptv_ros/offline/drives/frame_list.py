@@ -28,21 +28,23 @@ class Gap(Cause):
 
 @dataclass
 class FrameList:
-    """Lists indexed by frame number. None marks a line that is blank."""
+    """Lists indexed by frame number. None marks a line that is blank, or a drive with no poses."""
 
     name: str
     camera: Camera
     files: dict[int, Path]
     stamps: Sequence[int | None]
-    poses: Sequence[Pose | None]
+    poses: Sequence[Pose | None] | None
     fixes: Sequence[tuple[float, float, float] | None] = ()
     frame_count: int | None = None
+    has_lens = True
     _by_gps = False
 
     def __post_init__(self) -> None:
+        self.has_motion = self.poses is not None
         counts = {
             "images": max(self.files) + 1,
-            "poses": len(self.poses),
+            **({} if self.poses is None else {"poses": len(self.poses)}),
             "stamps": len(self.stamps),
         }
         self._end = min(counts.values())
@@ -55,10 +57,12 @@ class FrameList:
 
     def moved_by(self, motion: str) -> "FrameList":
         """Take the motion from the source that a user chose, and return this drive."""
-        allowed = ("auto", "odometry", "pose", *(("gps",) if self.fixes else ()))
+        recorded = ("odometry", "pose") * self.has_motion + ("gps",) * bool(self.fixes)
+        allowed = ("auto", *recorded, "camera")
         if motion not in allowed:
             raise FptvError(f"{self.name}: has no {motion} for motion; give {', '.join(allowed)}")
         self._by_gps = motion == "gps"
+        self.has_motion &= motion != "camera"
         return self
 
     def events(self) -> Iterator[Event]:
@@ -66,14 +70,15 @@ class FrameList:
         yield self.camera
         gps = Motion("gps") if self._by_gps else None
         for number in range(min(self.files), self._end):
-            stamp, pose, file = self.stamps[number], self.poses[number], self.files.get(number)
+            stamp, file = self.stamps[number], self.files.get(number)
             if stamp is None:
                 yield Skipped(Gap.STAMP())
                 continue
             if self.fixes and (fix := self.fixes[number]):
                 yield Fix(stamp, *fix)
                 yield from gps.take(Fix(stamp, *fix)) if gps else ()
-            if not gps:
+            if self.poses and self.has_motion and not gps:
+                pose = self.poses[number]
                 yield Odometry(stamp, pose) if pose else Skipped(Gap.POSE())
             if file and looks_like_image(file):
                 yield Frame(stamp, number, partial(decode_file, file))

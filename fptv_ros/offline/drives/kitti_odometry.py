@@ -1,10 +1,9 @@
-"""KITTI odometry sequences: `sequences/NN/` with its poses in `poses/NN.txt`."""
+"""KITTI odometry sequences: `sequences/NN/` with any poses in `poses/NN.txt`."""
 
 from pathlib import Path
 
 import numpy as np
 
-from fptv_ros.common.errors import FptvError
 from fptv_ros.common.events import SECOND
 from fptv_ros.common.geometry import OPTICAL_TO_BODY, Pose
 
@@ -25,11 +24,7 @@ def read_odometry_sequence(path: Path, camera: str | None) -> FrameList:
         root.parent.parent / "poses" / f"{root.name}.txt" for root in (folder, path.resolve())
     ]
     file = next((place for place in places if place.exists()), None)
-    if file is None:
-        raise FptvError(
-            f"{path}: no poses at {places[1]} or {places[0]}; KITTI has them for sequences 00 to 10"
-        )
-    poses = [pose and pose.moved(0, left) for pose in read_poses(file)]
+    poses = [pose and pose.moved(0, left) for pose in read_poses(file)] if file else None
     return FrameList(folder.name, lens, files, stamps, poses)
 
 

@@ -1,0 +1,56 @@
+"""A video file as a drive."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from fptv_ros.camera.lens import Camera
+from fptv_ros.camera.pixels import convert_picture
+from fptv_ros.common.arrays import Array
+from fptv_ros.common.errors import BadMessageError, DamagedDriveError, FptvError
+from fptv_ros.common.events import Frame
+from fptv_ros.pipeline import Event
+
+from .base import Selection
+from .video_cursor import VideoCursor
+from .video_index import VideoIndex
+
+
+class VideoDrive:
+    """Frames alone, stamped from zero. Nothing is decoded until a frame is loaded."""
+
+    has_motion = False
+
+    def __init__(self, path: Path, selection: Selection) -> None:
+        self.name, self._index, self._colour = path.stem, VideoIndex(path), selection.colour
+        self.frame_count: int | None = len(self._index.ticks)
+        self._camera = self._lens(selection.fov) if selection.fov else None
+        self.has_lens = self._camera is not None
+
+    def events(self) -> Iterator[Event]:
+        """Yield the lens and each frame, and then any damage as an error."""
+        index, cursor = self._index, VideoCursor(self._index)
+        if self._camera:
+            yield self._camera
+        for number in range(len(index.ticks)):
+            yield Frame(index.stamp(number), number, partial(self._load, cursor, number))
+        if damage := index.damage or cursor.is_failing * "its last frames cannot be decoded":
+            raise DamagedDriveError(
+                f"{index.path}: truncated or damaged, so it was read only in part: {damage}"
+            )
+
+    def _load(self, cursor: VideoCursor, number: int) -> Array:
+        return convert_picture(cursor.picture(number), colour=self._colour)
+
+    def _lens(self, fov: float) -> Camera:
+        """Return a pinhole for the frames as they are shown: upright, and with square pixels."""
+        index = self._index
+        try:
+            picture = VideoCursor(index).picture(int(index.ticks.searchsorted(index.keys[0])))
+            height, width = convert_picture(picture, colour=False).shape
+        except BadMessageError as error:
+            raise FptvError(f"{index.path}: {error}") from error
+        camera = Camera.from_fov(width, height, fov)
+        aspect = index.aspect if width == picture.width else 1 / index.aspect
+        return replace(camera, fy=camera.fx * aspect)

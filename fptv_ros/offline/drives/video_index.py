@@ -1,0 +1,94 @@
+"""Lists a video file's frames, without decoding any."""
+
+from array import array
+from contextlib import suppress
+from datetime import datetime, timezone
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from fptv_ros.common.errors import FptvError
+from fptv_ros.common.events import SECOND
+
+MAX_SHORTFALL = 1.0  # seconds by which a whole file's packets may end before its header says
+
+
+def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
+    """Return a file and its first video stream. Dashcams put the rear camera second."""
+    try:
+        container = av.open(
+            str(path.absolute()), container_options={"fflags": "+genpts"}, metadata_errors="ignore"
+        )
+    except av.FFmpegError as error:
+        why = (
+            error.strerror
+            if isinstance(error, OSError)
+            else "not a video, or cut off before its index was written"
+        )
+        raise FptvError(f"{path}: {why}") from error
+    if not container.streams.video or not container.streams.video[0].codec_context:
+        container.close()
+        raise FptvError(f"{path}: holds no video that can be decoded")
+    return container, container.streams.video[0]
+
+
+class VideoIndex:
+    """`ticks` holds the frames' times in the file's own unit, in the order shown.
+
+    `keys` holds those of the key frames, and `damage` says why the file ends early, if it does.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.damage = path, ""
+        container, stream = open_video(path)
+        with container:
+            self._unit = stream.time_base or 0
+            self.aspect = float(stream.sample_aspect_ratio or 1)  # of a pixel
+            self.created = _parse_time(container.metadata.get("creation_time", ""))
+            ticks, keys = self._scan(container, stream)
+        if not keys:
+            raise FptvError(f"{path}: holds no whole frame")
+        self.ticks, self.keys = np.unique(ticks), np.unique(keys)
+
+    def stamp(self, number: int) -> int:
+        """Return the nanoseconds from the first frame to another."""
+        return round(int(self.ticks[number] - self.ticks[0]) * self._unit * SECOND)
+
+    def _scan(
+        self, container: InputContainer, stream: VideoStream
+    ) -> tuple["array[int]", "array[int]"]:
+        ticks, keys, end, is_cut = array("q"), array("q"), 0.0, False
+        try:
+            for packet in container.demux():
+                if packet.pts is not None and packet.time_base:  # The sound may run on longer.
+                    end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+                if packet.stream.index != stream.index or not packet.size:
+                    continue
+                if packet.pts is None:
+                    raise FptvError(
+                        f"{self.path}: has no timestamps; give it some with "
+                        f"`ffmpeg -r RATE -i {self.path.name} -c copy video.mp4`"
+                    )
+                if packet.is_keyframe:
+                    keys.append(packet.pts)
+                if not ((is_cut := packet.is_corrupt) or packet.is_discard):
+                    ticks.append(packet.pts)
+        except av.FFmpegError as error:
+            self.damage = str(error.strerror)
+        promised = (container.duration or 0) / av.time_base
+        if promised - end > MAX_SHORTFALL:
+            self.damage = f"it ends at {end:.1f} s of {promised:.1f} s"
+        elif is_cut:
+            self.damage = "its last frame is cut off"
+        return ticks, keys if ticks else ticks
+
+
+def _parse_time(text: str) -> int | None:
+    """Return a `creation_time` tag as a stamp. FFmpeg gives it in UTC."""
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text.removesuffix("Z")).replace(tzinfo=timezone.utc)
+        return round(moment.timestamp() * SECOND)
+    return None
