@@ -16,12 +16,13 @@ from fptv_ros.junctions.file import Entry
 from fptv_ros.pipeline import Event
 
 from .layout import LEAD_OUT, Road, Site, plan, smooth, wander
+from .lenses import as_pinhole
 from .render import Renderer
 from .world import World
 
 CAMERA = Camera.from_fov(640, 224, 82.0)
 MOUNT = Mount()
-PERIOD = SECOND // 10
+RATE = 10.0  # hertz
 SETTLE = 8  # metres of the path's start that smoothing distorts
 RUN_ON = 22  # metres driven after the last place
 SIDEWAYS_ACCELERATION = 2.0  # metres per second squared
@@ -40,11 +41,12 @@ class SimulatedDrive:
         winding: float = 0.005,
         *,
         decoys: bool = False,
+        rate: float = RATE,
     ) -> None:
-        self.name, self.camera, self.mount = f"sim-{seed}", camera, mount
+        self.name, self.camera, self.mount, self.rate = f"sim-{seed}", camera, mount, rate
         rng = np.random.default_rng(seed)
         self.world = World(rng, plan(rng, classes, gaps, winding), decoys=decoys)
-        self.poses = _drive(rng, self.world.path[SETTLE : RUN_ON - LEAD_OUT])
+        self.poses = _drive(rng, self.world.path[SETTLE : RUN_ON - LEAD_OUT], rate)
         self.frame_count: int | None = len(self.poses)
         self.renderer = Renderer(self.world, seed)
 
@@ -61,24 +63,29 @@ class SimulatedDrive:
             yield Entry(f"sim-{frame}", (frame,), site.exits, "simulated")
 
     def events(self) -> Iterator[Event]:
-        """Yield the calibration, and then each pose and frame at 10 Hz."""
+        """Yield the calibration, and then each pose and frame."""
         yield self.camera
+        pinhole, distort = as_pinhole(self.camera)
+
+        def render(pose: Pose) -> Array:
+            return distort(self.renderer.frame(pinhole, self.mount, pose))
+
         for number, pose in enumerate(self.poses):
-            yield Odometry(number * PERIOD, pose)
-            render = partial(self.renderer.frame, self.camera, self.mount, pose)
-            yield Frame(number * PERIOD, number, render)
+            stamp = round(number * SECOND / self.rate)
+            yield Odometry(stamp, pose)
+            yield Frame(stamp, number, partial(render, pose))
 
 
-def _drive(rng: np.random.Generator, path: Array) -> list[Pose]:
+def _drive(rng: np.random.Generator, path: Array, rate: float) -> list[Pose]:
     """Follow a path, slowing for turns, with the body nodding a little."""
     lengths, headings = path_lengths(path), Road(path, 0).headings
     curvature = np.abs(np.gradient(headings, lengths))
     cruise = rng.uniform(7, 13)
     speeds = smooth(np.minimum(cruise, np.sqrt(SIDEWAYS_ACCELERATION / (curvature + 1e-6))), 2.0)
     times = np.concatenate([[0], np.cumsum(np.diff(lengths) / speeds[1:])])
-    distances = np.interp(np.arange(0, times[-1], PERIOD / SECOND), times, lengths)
+    distances = np.interp(np.arange(0, times[-1], 1 / rate), times, lengths)
     states = points_along(np.column_stack([path, headings]), lengths, distances)
-    nods = math.radians(0.2) * wander(rng, len(states), 3.0)
+    nods = math.radians(0.2) * wander(rng, len(states), 3.0 * rate / RATE)
     return [
         Pose(x, y, yaw, 0.0, nod)
         for (x, y, yaw), nod in zip(states.tolist(), nods.tolist(), strict=True)

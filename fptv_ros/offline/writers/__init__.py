@@ -1,1 +1,1 @@
-"""Writes drives: as bags, and in KITTI's layout."""
+"""Writes drives: as bags, as videos, and in KITTI's layout."""
