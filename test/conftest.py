@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from filming import film
 from fptv_ros import Pipeline
 from fptv_ros.junctions.file import write_junctions
 from fptv_ros.offline.sim.drive import SimulatedDrive
@@ -41,3 +42,9 @@ def good(tmp_path_factory, pipeline):
     good = Good(root / "drive", root / "junctions.csv", root / "bag", pipeline)
     write_drive(good.bag, good.events, 1.65)
     return good
+
+
+@pytest.fixture(scope="session")
+def video(good):
+    """The good drive's frames in H.264, with nothing else."""
+    return film(good.folder.with_name("dashcam.mp4"), [step.frame.load() for step in good.steps])

@@ -56,14 +56,14 @@ class Row:
         return int(value)
 
 
-def read_table(path: Path, key: str) -> tuple[list[str], Iterator[Row]]:
-    """Return the columns and rows below the first line that has the column `key`."""
+def read_table(path: Path, key: str, *others: str) -> tuple[list[str], Iterator[Row]]:
+    """Return the columns and rows below the first line that has the column `key`, or another."""
     text = read_text(path)
     lines = text.split("\n", MAX_TITLE_LINES)
     for index, line in enumerate(lines[:MAX_TITLE_LINES]):
         for delimiter in DELIMITERS:
             header = [name.strip().strip("\"'").strip().lower() for name in line.split(delimiter)]
-            if key in header and len(header) > 1:
+            if {key, *others} & set(header) and len(header) > 1:
                 named = [name for name in header if name]
                 if len(set(named)) < len(named):
                     raise FptvError(f"{path}:{index + 1}: a column name is repeated")

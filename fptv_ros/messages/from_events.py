@@ -27,7 +27,7 @@ class InputBuilder(ImageBuilder):
         self._camera: Camera | None = None
         self._previous: Odometry | None = None
 
-    def inputs(self, event: Event) -> dict[str, Any]:
+    def inputs(self, event: Event, *, jpeg: bool = False) -> dict[str, Any]:
         """Return an event's messages by input name. A calibration goes out with each frame."""
         if isinstance(event, Camera):
             self._camera = event
@@ -45,7 +45,8 @@ class InputBuilder(ImageBuilder):
             info = (
                 {"camera_info": self.camera_info(event.stamp, self._camera)} if self._camera else {}
             )
-            return {**info, "image": self.image(event.stamp, event.load())}
+            name, build = ("image/compressed", self.as_jpeg) if jpeg else ("image", self.image)
+            return {**info, name: build(event.stamp, event.load())}
         return {}
 
     def camera_info(self, stamp: int, camera: Camera) -> Any:

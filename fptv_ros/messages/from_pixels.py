@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import cv2
+
 from fptv_ros.common.arrays import Array
 
 from .from_results import MessageBuilder
@@ -28,4 +30,11 @@ class ImageBuilder(MessageBuilder):
             is_bigendian=0,
             step=pixels[0].size,
             data=self._pack(pixels),
+        )
+
+    def as_jpeg(self, stamp: int, pixels: Array) -> Any:
+        """Build a `CompressedImage` from grey or BGR pixels."""
+        header, data = self.header(stamp, CAMERA_FRAME), cv2.imencode(".jpg", pixels)[1]
+        return self.new(
+            "sensor_msgs/CompressedImage", header=header, format="jpeg", data=self._pack(data)
         )

@@ -45,11 +45,20 @@ class Pipeline(Assembly):
     def _start(
         self, drive: str | Path | Drive, junctions: str | Path | None
     ) -> tuple[Classifier, Drive]:
-        opened = open_drive(drive) if isinstance(drive, str | Path) else drive
+        opened = self._open(drive) if isinstance(drive, str | Path) else drive
         file = read_junctions(junctions) if junctions else None
         if file:
             locate(Survey(opened), file)
         return self.classifier(file), opened
+
+    def _open(self, path: str | Path) -> Drive:
+        drive = open_drive(path, fov=self.camera.fov, colour=self.model.recipe == "paper")
+        if not drive.has_lens:
+            raise FptvError(
+                f"{path}: the camera's field of view is not known; give the Pipeline "
+                "camera=CameraSettings(fov=DEG), or use open_drive(path, camera_info=YAML)"
+            )
+        return drive
 
 
 def _played(classifier: Classifier, drive: Drive) -> Iterator[Result]:

@@ -13,16 +13,14 @@ from pathlib import Path
 from fptv_ros.camera.settings import CameraSettings
 from fptv_ros.common.errors import FptvError
 
-from .options import add_drive_options, load_drive
+from .drive_options import add_drive_options, add_fov_option, load_drive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Describe the command."""
     parser.add_argument("drive", type=Path, metavar="DRIVE")
     parser.add_argument("--json", action="store_true", help="print one object instead")
-    parser.add_argument(
-        "--camera-fov", type=float, metavar="DEG", help="for a drive with no camera_info"
-    )
+    add_fov_option(parser)
     add_drive_options(parser)
 
 
@@ -34,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     from .progress import with_progress
 
     assembly = Assembly(camera=CameraSettings(fov=options.camera_fov), runtime="onnxruntime")
-    drive = load_drive(options.drive, options)
+    drive = load_drive(options.drive, options, colour=False)
     values, fault = measure_mount(assembly.classifier(source="topic"), with_progress(drive))
     print(json.dumps(values) if options.json else parameter_file(values))
     if fault:

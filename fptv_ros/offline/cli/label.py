@@ -3,6 +3,7 @@
 Examples:
   fptv label --osm karlsruhe.osm.pbf 2011_09_30_drive_0033_sync > junctions.csv
   fptv label --osm map.osm --gps gps.csv
+  fptv label --osm map.osm dashcam.mp4 --gps track.gpx
   fptv label --ballardini list.txt kitti/sequences/09
 
 """
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from fptv_ros.common.errors import FptvError
 
-from .options import add_drive_options, load_drive
+from .drive_options import add_drive_options, add_fov_option, load_drive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     labels.add_argument(
         "--ballardini", type=Path, metavar="LIST", help="lines of `image path;class`"
     )
-    route = parser.add_mutually_exclusive_group(required=True)
-    route.add_argument("drive", nargs="?", type=Path, metavar="DRIVE")
-    route.add_argument("--gps", type=Path, metavar="CSV", help="the columns frame,lat,lon")
+    parser.add_argument(
+        "drive",
+        nargs="?",
+        type=Path,
+        metavar="DRIVE",
+        help="not needed with a --gps file that goes by frame",
+    )
+    add_fov_option(parser)
     add_drive_options(parser)
 
 
@@ -39,12 +45,14 @@ def run(options: argparse.Namespace) -> None:
     from fptv_ros.offline.maps.trace import read_gps
     from fptv_ros.offline.survey import Survey
 
-    if options.gps:
-        if options.ballardini:
-            raise FptvError("--ballardini needs a DRIVE, not --gps")
+    if not options.drive:
+        if options.ballardini or not options.gps:
+            raise FptvError("--ballardini needs a DRIVE, and --osm needs a DRIVE or --gps")
         entries = label_drive(options.osm, *read_gps(options.gps))
     else:
-        survey = Survey(load_drive(options.drive, options))
+        if options.gps and options.motion == "auto":  # No image then has to be decoded.
+            options.motion = "gps"
+        survey = Survey(load_drive(options.drive, options, needs_lens=False))
         if options.ballardini:
             entries = import_labels(options.ballardini, survey)
         elif len(survey.gps):

@@ -19,7 +19,18 @@ EXTRAS = {
     "rclpy": "source your ROS 2 installation",
     "vision_msgs": "install your distribution's vision-msgs package",
     **dict.fromkeys(
-        ("av", "jinja2", "mcap", "osmium", "psutil", "ruamel", "tabulate", "tqdm", "zstandard"),
+        (
+            "av",
+            "gpxpy",
+            "jinja2",
+            "mcap",
+            "osmium",
+            "psutil",
+            "ruamel",
+            "tabulate",
+            "tqdm",
+            "zstandard",
+        ),
         "install tools/command-requirements.txt, as docs/vehicle.md says",
     ),
     **dict.fromkeys(

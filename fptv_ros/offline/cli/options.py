@@ -13,12 +13,11 @@ from fptv_ros.camera.settings import CameraSettings
 from fptv_ros.common.errors import FptvError
 from fptv_ros.inference.runtimes import RUNTIMES
 from fptv_ros.junctions.windows import Windows
-from fptv_ros.messages.inputs import CHOOSABLE, RECTIFIED
-from fptv_ros.motion.names import MOTION_CHOICES
+
+from .drive_options import add_drive_options, load_drive, refuse_shared_files
 
 if TYPE_CHECKING:
     from fptv_ros.common.dropped import DroppedInput
-    from fptv_ros.offline.drives.base import Recording
     from fptv_ros.offline.evaluation.dataset import LabelledDrive
     from fptv_ros.offline.library import Pipeline
 
@@ -32,29 +31,6 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], Any]:
         return value
 
     return number
-
-
-def add_drive_options(parser: argparse.ArgumentParser) -> None:
-    """Add the choices among a drive's topics, and how they are read."""
-    parser.add_argument(
-        "--camera", metavar="NAME", help="a bag's image topic, or a KITTI image folder"
-    )
-    parser.add_argument(
-        "--camera-rectified",
-        choices=RECTIFIED,
-        nargs="?",
-        const="true",
-        default="auto",
-        help="whether a bag's images are rectified, so that P describes them (default: auto)",
-    )
-    parser.add_argument(
-        "--motion",
-        choices=MOTION_CHOICES,
-        default="auto",
-        help="where motion comes from (default: the first of these that is there)",
-    )
-    for name, words in CHOOSABLE.items():
-        parser.add_argument(f"--{name}", metavar="TOPIC", help=f"a bag's {words} topic")
 
 
 def add_runtime_options(parser: argparse.ArgumentParser) -> None:
@@ -132,20 +108,6 @@ def load_pipeline(options: argparse.Namespace) -> "Pipeline":
     )
 
 
-def load_drive(path: Path, options: argparse.Namespace) -> "Recording":
-    """Open a drive, with the choices that `add_drive_options` offers."""
-    from fptv_ros.offline.drives import open_drive
-
-    return open_drive(
-        path,
-        options.camera,
-        motion=options.motion,
-        rectified=RECTIFIED[options.camera_rectified],
-        fov=getattr(options, "camera_fov", None),
-        **{name: getattr(options, name) for name in CHOOSABLE},
-    )
-
-
 def load_dataset(options: argparse.Namespace) -> list["LabelledDrive"]:
     """Open the labelled drives that the options name."""
     from fptv_ros.offline.evaluation.dataset import drives_in, load_labelled
@@ -156,6 +118,7 @@ def load_dataset(options: argparse.Namespace) -> list["LabelledDrive"]:
         raise FptvError(f"{options.data}: no drives in kitti_odometry/sequences or kitti_raw")
     if not paths or not junctions:
         raise FptvError("give drives and --junctions, or --data")
+    refuse_shared_files(paths, options)
     return load_labelled([load_drive(path, options) for path in paths], junctions)
 
 

@@ -1,6 +1,7 @@
 """Classify the junctions of recorded drives.
 
 Examples:
+  fptv replay dashcam.mp4 --camera-fov 100 --report out.html
   fptv replay kitti/sequences/09
   fptv replay my_bag --video debug.mp4
   fptv replay kitti/sequences/09 --junctions 09.csv --json
@@ -16,7 +17,11 @@ from .options import add_pipeline_options, positive
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Describe the command."""
     parser.add_argument(
-        "drives", nargs="+", type=Path, metavar="DRIVE", help="a KITTI folder or a bag"
+        "drives",
+        nargs="+",
+        type=Path,
+        metavar="DRIVE",
+        help="a video, a folder of images, a KITTI folder or a bag",
     )
     parser.add_argument(
         "--junctions",

@@ -17,6 +17,7 @@ from fptv_ros.display.debug import DebugView
 from fptv_ros.display.emptiness import why_nothing
 from fptv_ros.display.findings import describe_findings
 from fptv_ros.display.words import describe_sight
+from fptv_ros.inference.model import load_model
 from fptv_ros.junctions.horizon import Horizon
 from fptv_ros.junctions.result import Result
 from fptv_ros.offline.evaluation.dataset import junctions_for
@@ -25,7 +26,8 @@ from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
 from fptv_ros.pipeline import Classifier
 
-from .options import describe_dropped, load_drive, load_pipeline
+from .drive_options import load_drive
+from .options import describe_dropped, load_pipeline
 from .progress import with_progress
 
 
@@ -47,7 +49,7 @@ class Job:
 
     def __init__(self, path: Path, options: argparse.Namespace) -> None:
         self._options = options
-        self.drive = load_drive(path, options)
+        self.drive = load_drive(path, options, colour=load_model(options.model).recipe == "paper")
         self.junctions = junctions_for(self.drive, options.junctions) if options.junctions else None
         if self.junctions:
             locate(self.survey, self.junctions)

@@ -14,6 +14,7 @@ from pathlib import Path
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.files import refuse_existing
 
+from .drive_options import refuse_shared_files
 from .options import discard_printing, print_table
 from .replay_job import Job, Outcome
 
@@ -27,6 +28,7 @@ log.setLevel(logging.INFO)
 def replay_drives(options: argparse.Namespace) -> None:
     """Run the command."""
     outputs = _checked_outputs(options)
+    refuse_shared_files(options.drives, options)
     jobs, outcomes = [Job(path, options) for path in options.drives], []
     by_drive = jobs[0].junctions and jobs[0].junctions.kind != "lat,lon"
     if len(jobs) > 1 and by_drive and not options.junctions.is_dir():

@@ -34,6 +34,7 @@ class BagDrive:
     """
 
     has_motion = has_lens = True
+    created: int | None = None
 
     def __init__(self, path: Path, selection: Selection | None = None) -> None:
         selection = selection or Selection()

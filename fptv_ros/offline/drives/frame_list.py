@@ -15,6 +15,8 @@ from fptv_ros.common.geometry import Pose
 from fptv_ros.motion.choice import Motion
 from fptv_ros.pipeline import Event
 
+from .base import check_motion
+
 log = logging.getLogger(__name__)
 
 
@@ -31,17 +33,17 @@ class FrameList:
     """Lists indexed by frame number. None marks a line that is blank, or a drive with no poses."""
 
     name: str
-    camera: Camera
+    camera: Camera | None
     files: dict[int, Path]
     stamps: Sequence[int | None]
     poses: Sequence[Pose | None] | None
     fixes: Sequence[tuple[float, float, float] | None] = ()
     frame_count: int | None = None
-    has_lens = True
+    created: int | None = None
     _by_gps = False
 
     def __post_init__(self) -> None:
-        self.has_motion = self.poses is not None
+        self.has_motion, self.has_lens = self.poses is not None, self.camera is not None
         counts = {
             "images": max(self.files) + 1,
             **({} if self.poses is None else {"poses": len(self.poses)}),
@@ -58,16 +60,15 @@ class FrameList:
     def moved_by(self, motion: str) -> "FrameList":
         """Take the motion from the source that a user chose, and return this drive."""
         recorded = ("odometry", "pose") * self.has_motion + ("gps",) * bool(self.fixes)
-        allowed = ("auto", *recorded, "camera")
-        if motion not in allowed:
-            raise FptvError(f"{self.name}: has no {motion} for motion; give {', '.join(allowed)}")
+        check_motion(self.name, motion, recorded)
         self._by_gps = motion == "gps"
         self.has_motion &= motion != "camera"
         return self
 
     def events(self) -> Iterator[Event]:
         """Yield the calibration, and then each frame after its pose and fix."""
-        yield self.camera
+        if self.camera:
+            yield self.camera
         gps = Motion("gps") if self._by_gps else None
         for number in range(min(self.files), self._end):
             stamp, file = self.stamps[number], self.files.get(number)

@@ -9,6 +9,8 @@ from fptv_ros.common.errors import BadMessageError, FptvError
 from fptv_ros.common.files import read_text
 from fptv_ros.common.limits import MAX_COORDINATE
 
+from .base import IMAGE_SUFFIXES
+
 KITTI_HEIGHT = 1.65  # metres from the road to the cameras
 CAMERA_ORDER = (2, 0, 3, 1)  # left before right, colour before grey
 MAX_STAMP = 2**31 * 10**9  # ROS stamps hold 32-bit seconds
@@ -18,7 +20,7 @@ def find_frames(drive: Path, pattern: str, wanted: str | None) -> tuple[int, dic
     """Return a camera's number and its files by frame. `pattern` gives each camera's folder."""
     cameras = {}
     for index in CAMERA_ORDER:
-        if files := numbered_files(drive / pattern.format(index), (".png", ".jpg", ".jpeg")):
+        if files := numbered_files(drive / pattern.format(index), IMAGE_SUFFIXES):
             cameras[pattern.format(index).split("/")[0]] = index, files
     if not cameras:
         raise FptvError(f"{drive}: no numbered PNG or JPEG frames in {pattern.format('N')}")
@@ -67,13 +69,14 @@ def read_camera(path: Path, key: str, files: dict[int, Path]) -> tuple[Camera, f
         if name.strip() == key:
             p = parse_numbers(values.partition("#")[0], 12, where)
             try:
-                return Camera(*_image_size(files), p[0], p[5], p[2], p[6]), p[3] / p[0]
+                return Camera(*image_size(files), p[0], p[5], p[2], p[6]), p[3] / p[0]
             except BadMessageError as error:
                 raise FptvError(f"{where}: {error}") from error
     raise FptvError(f"{path}: no line for {key}")
 
 
-def _image_size(files: dict[int, Path]) -> tuple[int, int]:
+def image_size(files: dict[int, Path]) -> tuple[int, int]:
+    """Return the width and height of the first frame that can be decoded."""
     for file in files.values():
         try:
             height, width = decode_file(file).shape[:2]

@@ -12,7 +12,7 @@ from fptv_ros.common.errors import BadMessageError, DamagedDriveError, FptvError
 from fptv_ros.common.events import Frame
 from fptv_ros.pipeline import Event
 
-from .base import Selection
+from .base import Selection, check_motion
 from .video_cursor import VideoCursor
 from .video_index import VideoIndex
 
@@ -23,8 +23,10 @@ class VideoDrive:
     has_motion = False
 
     def __init__(self, path: Path, selection: Selection) -> None:
+        check_motion(path.stem, selection.motion)
         self.name, self._index, self._colour = path.stem, VideoIndex(path), selection.colour
         self.frame_count: int | None = len(self._index.ticks)
+        self.created = self._index.created
         self._camera = self._lens(selection.fov) if selection.fov else None
         self.has_lens = self._camera is not None
 

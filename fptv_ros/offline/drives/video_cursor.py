@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import av
 
@@ -35,12 +36,12 @@ class VideoCursor:
         """Return a frame as the decoder gives it, or raise `BadMessageError`."""
         ticks, keys = self._index.ticks, self._index.keys
         key = max(int(keys.searchsorted(ticks[number], "right")) - 1, 0)
-        is_far = ticks.searchsorted(keys[key]) > self._reached + MIN_LEAP
-        if not self._pictures or number < self._start or is_far:
+        start = min(int(ticks.searchsorted(keys[key])), number)
+        if not self._pictures or number < self._start or start > self._reached + MIN_LEAP:
             # Some containers seek by the time of decoding, and so land one key frame late.
             self._pictures = _decode(self._index.path, int(keys[key - 1]) if key > 1 else None)
             self._recent.clear()
-            self._start, self._reached = number, -1
+            self._start, self._reached = start, -1
         while self._reached < number:
             self._keep(next(self._pictures, None))
         found = next((p for p in reversed(self._recent) if p.pts == ticks[number]), None)
@@ -55,6 +56,8 @@ class VideoCursor:
             self._reached = len(ticks)
         elif picture.pts is not None:
             self._reached = int(ticks.searchsorted(picture.pts))
+            if not self._recent:
+                self._start = min(self._start, self._reached)
             if not picture.is_corrupt:
                 self._recent.append(picture)
             if len(self._recent) > min(KEPT_FRAMES, KEPT_PIXELS / picture.width / picture.height):
@@ -65,13 +68,24 @@ def _decode(path: Path, tick: int | None) -> Iterator[av.VideoFrame]:
     """Yield what can be decoded, from the key frame at a tick or else from the start."""
     container, stream = open_video(path)
     stream.thread_type = "AUTO"
+    # AVI says only when each packet is decoded, so its frames take those times as they come out.
+    is_guessed = container.format.name == "avi" and stream.codec_context.has_b_frames
+    times: deque[int | None] = deque()
+
+    def decode(packet: Any) -> Iterator[av.VideoFrame]:
+        with suppress(av.FFmpegError):
+            pictures = stream.decode(packet)
+            if is_guessed and packet:
+                times.append(packet.pts)
+            for picture in pictures:
+                picture.pts = times.popleft() if times else picture.pts
+                yield picture
+
     with container:
         with suppress(av.FFmpegError):  # The index has noted a file that ends so.
             if tick is not None:
                 container.seek(tick, stream=stream)
             for packet in container.demux(stream):
                 if packet.size and not packet.is_corrupt:
-                    with suppress(av.FFmpegError):
-                        yield from stream.decode(packet)
-        with suppress(av.FFmpegError):
-            yield from stream.decode(None)
+                    yield from decode(packet)
+        yield from decode(None)

@@ -2,7 +2,6 @@
 
 from array import array
 from contextlib import suppress
-from datetime import datetime, timezone
 from pathlib import Path
 
 import av
@@ -12,6 +11,8 @@ from av.video.stream import VideoStream
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.events import SECOND
+
+from .sidecars.times import parse_stamp
 
 MAX_SHORTFALL = 1.0  # seconds by which a whole file's packets may end before its header says
 
@@ -47,7 +48,7 @@ class VideoIndex:
         with container:
             self._unit = stream.time_base or 0
             self.aspect = float(stream.sample_aspect_ratio or 1)  # of a pixel
-            self.created = _parse_time(container.metadata.get("creation_time", ""))
+            self.created = _creation_time(container)
             ticks, keys = self._scan(container, stream)
         if not keys:
             raise FptvError(f"{path}: holds no whole frame")
@@ -86,9 +87,7 @@ class VideoIndex:
         return ticks, keys if ticks else ticks
 
 
-def _parse_time(text: str) -> int | None:
-    """Return a `creation_time` tag as a stamp. FFmpeg gives it in UTC."""
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(text.removesuffix("Z")).replace(tzinfo=timezone.utc)
-        return round(moment.timestamp() * SECOND)
+def _creation_time(container: InputContainer) -> int | None:
+    with suppress(FptvError):
+        return parse_stamp(container.metadata.get("creation_time", ""), "")
     return None

@@ -7,9 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.errors import FptvError
-from fptv_ros.common.geometry import has_lock
-from fptv_ros.common.tables import read_table
 from fptv_ros.junctions.streets.matching import STEP
+from fptv_ros.offline.drives.sidecars.gps import read_track
 
 NEIGHBOURS = 5  # fixes on either side, against which an outlier shows
 # In metres:
@@ -19,18 +18,11 @@ SEARCH = 20.0  # along the track, on either side of where a place is expected
 
 
 def read_gps(path: Path) -> tuple[Array, Array]:
-    """Return the frames and degrees of a `frame,lat,lon` file. A row may have no position."""
-    header, rows = read_table(path, "frame")
-    if not {"lat", "lon"} <= set(header):
-        raise FptvError(f"{path}: needs the columns frame, lat and lon")
-    fixes = sorted(
-        (row.frame(), float(row.number("lat", 90)), float(row.number("lon", 180)))
-        for row in rows
-        if {row.text("lat").lower(), row.text("lon").lower()} - {"", "nan"}
-    )
-    if not any(has_lock(*fix[1:]) for fix in fixes):
-        raise FptvError(f"{path}: has no rows with a position")
-    return np.array([fix[0] for fix in fixes]), np.array([fix[1:] for fix in fixes])
+    """Return the frames and degrees of a `frame,lat,lon` file."""
+    if not (track := read_track(path)).by_frame:
+        raise FptvError(f"{path}: goes by time, so give its video or images too, or add `frame`")
+    frames, positions = zip(*sorted(track.rows.items()), strict=True)
+    return np.array(frames), np.array(positions)
 
 
 class Trace:

@@ -25,6 +25,7 @@ from fptv_ros.pipeline import Event
 
 TOPICS = {
     "image": "/camera/image_raw",
+    "image/compressed": "/camera/image_raw/compressed",
     "camera_info": "/camera/camera_info",
     "odometry": "/odom",
     "fix": "/gps/fix",
@@ -83,7 +84,12 @@ def write_results(path: Path, results: Iterable[Result], frame_id: str) -> None:
 
 
 def write_drive(
-    path: Path, events: Iterable[Event], height: float, centres: Sequence[Announcement] = ()
+    path: Path,
+    events: Iterable[Event],
+    height: float,
+    centres: Sequence[Announcement] = (),
+    *,
+    jpeg: bool = False,
 ) -> DroppedInput:
     """Write a drive, and return what was skipped.
 
@@ -95,7 +101,7 @@ def write_drive(
     with _new_bag(path) as bag:
         for event in events:
             try:
-                messages = bag.inputs(event)
+                messages = bag.inputs(event, jpeg=jpeg)
             except BadMessageError as error:
                 dropped.add(error.fault)
                 continue

@@ -1,0 +1,1 @@
+"""The files that a user gives beside a drive: stamps, poses, GPS and a calibration."""
