@@ -8,7 +8,7 @@ import numpy as np
 FOV = 82  # of the simulator's usual camera
 ENCODERS = {
     "h264": ("libx264", {"preset": "veryfast", "crf": "18"}),
-    "h265": ("libx265", {"preset": "ultrafast", "x265-params": "log-level=none"}),
+    "h265": ("libx265", {"preset": "ultrafast", "crf": "16", "x265-params": "log-level=none"}),
     "vp9": ("libvpx-vp9", {"deadline": "realtime", "cpu-used": "8"}),
 }
 MILLISECOND = Fraction(1, 1000)
@@ -45,3 +45,20 @@ def film(path, images, codec="h264", times=None, prepare=None, pixels="yuv420p")
             container.mux(stream.encode(_picture(image, times[number] if times else number * 100)))
         container.mux(stream.encode())
     return path
+
+
+def packets(images, codec="h264", reordered=False):
+    """Return each frame's number and bytes, in the order sent. Every twelfth is a key frame."""
+    name, options = ENCODERS[codec]
+    own = f"keyint=12:scenecut=0:open-gop=0:bframes={2 * reordered}:b-adapt=0"
+    encoder = av.CodecContext.create(name, "w")
+    encoder.options = {
+        **options,
+        "g": "12",
+        "x264-params": own,
+        "x265-params": f"log-level=none:{own}",
+    }
+    (encoder.height, encoder.width), encoder.pix_fmt = images[0].shape[:2], "yuv420p"
+    encoder.time_base, encoder.framerate = MILLISECOND, Fraction(10)
+    pictures = [*(_picture(image, number * 100) for number, image in enumerate(images)), None]
+    return [(p.pts // 100, bytes(p)) for picture in pictures for p in encoder.encode(picture)]

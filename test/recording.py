@@ -14,12 +14,16 @@ from fptv_ros.common.events import SECOND, Fix
 from fptv_ros.common.geometry import EARTH_RADIUS, wrap
 from fptv_ros.common.rigid import OPTICAL, ZERO, Rigid
 from fptv_ros.messages.from_events import InputBuilder
+from fptv_ros.messages.inputs import VIDEO_MSGS
 from fptv_ros.motion.readings import Link
 
 ROS1, ROS2 = get_typestore(Stores.ROS1_NOETIC), get_typestore(Stores.ROS2_HUMBLE)
 ROS1.register(
     get_types_from_msg("geometry_msgs/TransformStamped[] transforms", "tf2_msgs/msg/TFMessage")
 )
+for msgtype, fields in VIDEO_MSGS.items():
+    for types in (ROS1, ROS2):
+        types.register(get_types_from_msg(fields, msgtype))
 EPOCH = 1_700_000_000 * SECOND
 UNKNOWN = np.zeros(9)
 
@@ -67,6 +71,19 @@ class Messages(InputBuilder):
         data = self._pack(_file_bytes(step.frame.load.args[0]))
         header = self.header(step.stamp, frame)
         return self.new("sensor_msgs/CompressedImage", header=header, format="jpeg", data=data)
+
+    def packet(self, kind, stamp, data, name):
+        """Build one of the three kinds of message that carry video."""
+        header, data = self.header(stamp, "camera"), self._pack(np.frombuffer(data, np.uint8))
+        if kind == "CompressedImage":
+            return self.new(f"sensor_msgs/{kind}", header=header, format=name, data=data)
+        if kind == "CompressedVideo":
+            fields = {"timestamp": header.stamp, "frame_id": "camera", "format": name}
+            return self.new(f"foxglove_msgs/{kind}", data=data, **fields)
+        unused = {"width": 0, "height": 0, "pts": 0, "flags": 0, "is_bigendian": False}
+        return self.new(
+            f"ffmpeg_image_transport_msgs/{kind}", header=header, encoding=name, data=data, **unused
+        )
 
     def info(self, step, camera: Camera, frame="camera", **changes):
         message = self.camera_info(step.stamp, camera)

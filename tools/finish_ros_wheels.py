@@ -10,12 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from fptv_ros.messages.from_results import VISION_MSGS
+from fptv_ros.messages.inputs import VIDEO_MSGS
 
 PREFIX = Path(sys.prefix)
-DEPENDENCIES = ("std_msgs", "geometry_msgs")
+DEPENDENCIES = ("builtin_interfaces", "std_msgs", "geometry_msgs")
 STAND_INS = {
     "vision_msgs": VISION_MSGS,
     "tf2_msgs": {"TFMessage": "geometry_msgs/TransformStamped[] transforms"},
+    **{name.split("/")[0]: {name.split("/")[2]: fields} for name, fields in VIDEO_MSGS.items()},
 }
 PACKAGE = f"""<package format="3">
 <name>@NAME@</name><version>0.0.0</version><description>A stand-in for tests.</description>

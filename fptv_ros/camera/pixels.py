@@ -39,7 +39,7 @@ class Undecodable(Cause):
     """Why an image gives no pixels."""
 
     FILE = "a frame file cannot be read: {}"
-    FORMAT = "a compressed image is neither JPEG nor PNG"
+    FORMAT = "a compressed image is neither JPEG nor PNG, nor named as H.264, H.265 or VP9"
     CORRUPT = "a compressed image is corrupt"
     VIDEO = "a frame of the video cannot be decoded"
     SHORT = "an image's data is shorter than its size and step say"

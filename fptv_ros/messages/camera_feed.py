@@ -1,17 +1,20 @@
 """One camera's images and `camera_info`, which can be understood only together."""
 
 from collections import deque
+from functools import partial
 from typing import Any
 
 from fptv_ros.camera.intrinsics import CameraInfo, Size, choose_lens
-from fptv_ros.camera.pixels import compressed_size
+from fptv_ros.camera.pixels import compressed_size, convert_picture
 from fptv_ros.common.errors import BadMessageError
 from fptv_ros.common.events import Finding, Skipped
+from fptv_ros.common.faults import Fault
 from fptv_ros.motion.synchroniser import MAX_DELAY
 from fptv_ros.pipeline import Event
 
 from .inputs import IMAGES
 from .to_events import BadMessage, FrameCounter, frame_of, to_camera_info
+from .video_stream import VideoStream, codec_of
 
 MAX_CAMERAS = 8
 
@@ -35,6 +38,7 @@ class CameraFeed:
         self._earlier: deque[str] = deque(maxlen=MAX_CAMERAS)  # frames that images named
         self._rivals: set[str] = set()
         self._stamp = 0
+        self._video: VideoStream | None = None
 
     @property
     def baseline(self) -> float:
@@ -60,11 +64,27 @@ class CameraFeed:
             self._earlier.append(frame)
             self.frame = frame
         self.heard += min(abs(stamp - self._stamp), MAX_DELAY)
-        self._stamp = stamp
+        is_rewound, self._stamp = stamp < self._stamp - MAX_DELAY, stamp
         is_raw = name == IMAGES[0]
+        if not is_raw and (codec := codec_of(message)):
+            if is_rewound or not self._video or self._video.codec != codec:
+                self._video = VideoStream(codec)
+            return self._count(self._video.take(message.data, stamp), self.counters[name])
         size = (message.width, message.height) if is_raw else compressed_size(message.data)
         self._size = size or self._size
         return [*self._lens(), self.counters[name](message, stamp)]
+
+    def _count(self, pictures: list[tuple[int, Any]], counter: FrameCounter) -> list[Event]:
+        """Return the events of what a video stream gave. A frame that is lost keeps its number."""
+        events: list[Event] = []
+        for stamp, picture in pictures:
+            frame = counter.frame(stamp, partial(convert_picture, picture))
+            if isinstance(picture, Fault):
+                events.append(Skipped(picture))
+            else:
+                self._size = picture.width, picture.height
+                events += [*self._lens(), frame]
+        return events
 
     def _lens(self) -> list[Event]:
         info, basis = self._info, (self._info, self._size, self.named, self.setting)

@@ -1,9 +1,18 @@
 """The inputs, by the names that the node, its launch files and the command line share."""
 
 IMAGES = ("image", "image/compressed")
+VIDEO_MSGS = {  # for bags, which need not hold them
+    "foxglove_msgs/msg/CompressedVideo": (
+        "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format"
+    ),
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
+        "std_msgs/Header header\nint32 width\nint32 height\nstring encoding\n"
+        "uint64 pts\nuint8 flags\nbool is_bigendian\nuint8[] data"
+    ),
+}
 TYPES = {  # The usual type comes first.
     "image": ("sensor_msgs/msg/Image",),
-    "image/compressed": ("sensor_msgs/msg/CompressedImage",),
+    "image/compressed": ("sensor_msgs/msg/CompressedImage", *VIDEO_MSGS),
     "camera_info": ("sensor_msgs/msg/CameraInfo",),
     "odometry": ("nav_msgs/msg/Odometry",),
     "pose": ("geometry_msgs/msg/PoseStamped", "geometry_msgs/msg/PoseWithCovarianceStamped"),

@@ -7,6 +7,7 @@ from typing import Any
 
 from fptv_ros.camera.intrinsics import CameraInfo
 from fptv_ros.camera.pixels import BitDepth, decode_compressed, decode_raw
+from fptv_ros.common.arrays import Array
 from fptv_ros.common.events import SECOND, Announcement, Fix, Frame, Skipped
 from fptv_ros.common.faults import Cause
 from fptv_ros.common.geometry import has_lock
@@ -25,13 +26,14 @@ class BadMessage(Cause):
 
 
 def stamp_of(message: Any) -> int:
-    """Return a message's header stamp in nanoseconds."""
-    return int(message.header.stamp.sec) * SECOND + int(message.header.stamp.nanosec)
+    """Return a message's stamp in nanoseconds. Foxglove's messages have no header."""
+    time = message.header.stamp if hasattr(message, "header") else message.timestamp
+    return int(time.sec) * SECOND + int(time.nanosec)
 
 
 def frame_of(message: Any) -> str:
     """Return a message's frame, without the leading slash of ROS 1."""
-    return str(message.header.frame_id).lstrip("/")
+    return str(getattr(message, "header", message).frame_id).lstrip("/")
 
 
 class FrameCounter:
@@ -44,18 +46,21 @@ class FrameCounter:
 
     def __call__(self, message: Any, stamp: int | None = None) -> Frame:
         """Wrap an `Image` or a `CompressedImage`. `stamp` replaces its own."""
+        is_compressed = hasattr(message, "format") or hasattr(message, "pts")  # an FFMPEGPacket
+        decode, payload = (
+            (decode_compressed, message.data) if is_compressed else (decode_raw, message)
+        )
         stamp = stamp_of(message) if stamp is None else stamp
+        return self.frame(stamp, partial(decode, payload, self._depth))
+
+    def frame(self, stamp: int, load: Callable[[], Array]) -> Frame:
+        """Return the next frame."""
         # Two images are remembered, so that one wild stamp does not shift the rest.
         firsts = [first for before, first in self._recent if stamp >= before - MAX_DELAY]
         first = min(firsts, default=self.count) if self._loops else 0
         self._recent.append((stamp, first))
         self.count += 1
-        decode, payload = (
-            (decode_compressed, message.data)
-            if hasattr(message, "format")
-            else (decode_raw, message)
-        )
-        return Frame(stamp, self.count - 1 - first, partial(decode, payload, self._depth))
+        return Frame(stamp, self.count - 1 - first, load)
 
 
 def to_camera_info(message: Any) -> CameraInfo:

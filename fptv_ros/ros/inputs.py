@@ -57,6 +57,15 @@ class Input:
         lossy = any(offer.reliability == ReliabilityPolicy.BEST_EFFORT for offer in offers)
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
         msgtype = next((kind for kind in TYPES[self._name] if kind in types), self._wanted[2])
+        try:
+            message_class(msgtype)
+        except (ImportError, AttributeError):
+            package = msgtype.partition("/")[0]
+            self._stream.qos_problem = (
+                f"{self.topic} is {msgtype}, which is not installed; install "
+                f"ros-$ROS_DISTRO-{package.replace('_', '-')}, and start the node again"
+            )
+            return
         wanted = self._suited(msgtype, lossy=lossy, latched=latched)
         if offers and wanted != self._wanted:
             self._wanted = wanted

@@ -19,7 +19,7 @@ class Topic(NamedTuple):
 
 _INPUTS = {
     "image": (30, "The front camera. Use this or the next."),
-    "image/compressed": (30, "The front camera, as JPEG or PNG."),
+    "image/compressed": (30, "The front camera, as JPEG, PNG or [video](video.md#video-topics)."),
     "camera_info": (1, "Its calibration. Once is enough, if latched."),
     "odometry": (500, "Motion: a continuous pose or, if that never moves, its twist."),
     "pose": (500, "Motion: a continuous pose. `PoseWithCovarianceStamped` serves too."),

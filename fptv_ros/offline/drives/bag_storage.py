@@ -14,18 +14,19 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from fptv_ros.common.errors import DamagedDriveError, FptvError
+from fptv_ros.messages.inputs import VIDEO_MSGS
 
 from .storage.base import CDR, ROS1, Record, StorageFile, Topic
 from .storage.folder import ZSTD, BagFolder
 
+ROS1_MSGS = {"tf2_msgs/msg/TFMessage": "geometry_msgs/TransformStamped[] transforms"}
+
 
 @functools.cache
 def _types(encoding: str) -> Typestore:
-    if encoding == CDR:
-        return get_typestore(Stores.ROS2_JAZZY)
-    store = get_typestore(Stores.ROS1_NOETIC)
-    definition = "geometry_msgs/TransformStamped[] transforms"
-    store.register(get_types_from_msg(definition, "tf2_msgs/msg/TFMessage"))
+    store = get_typestore(Stores.ROS2_JAZZY if encoding == CDR else Stores.ROS1_NOETIC)
+    for msgtype, fields in {**VIDEO_MSGS, **({} if encoding == CDR else ROS1_MSGS)}.items():
+        store.register(get_types_from_msg(fields, msgtype))
     return store
 
 
