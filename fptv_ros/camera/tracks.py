@@ -33,24 +33,15 @@ _NONE = Tracks(*np.empty((3, 0, 2)))
 def follow(before: Shot, after: Shot, guess: Array) -> Tracks:
     """Track between two reduced shots. `guess` is the rotation to start the search from."""
     # Tracking backwards keeps every corner inside the image.
-    camera, ends = after.camera, _corners(after)
+    camera = after.camera
+    ends = corners(after.grey, CELL * camera.fx)
     if not len(ends):
         return _NONE
     turn = camera.matrix @ guess.T @ np.linalg.inv(camera.matrix)
-    starts, found, _ = cv2.calcOpticalFlowPyrLK(
-        after.grey,
-        before.grey,
-        ends,
-        cv2.perspectiveTransform(ends[None], turn)[0],
-        winSize=(WINDOW, WINDOW),
-        maxLevel=3,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        minEigThreshold=1e-6,
+    starts, found = chase(
+        after.grey, before.grey, ends, cv2.perspectiveTransform(ends[None], turn)[0]
     )
-    patches = _patches(after.grey, ends)
-    likeness, unmoved = ((_patches(before.grey, at) * patches).sum(1) for at in (starts, ends))
-    kept = (found.ravel() == 1) & (likeness > MIN_LIKENESS) & (unmoved < STILL)
+    kept = found & (likeness(after.grey, before.grey, ends, ends) < STILL)
     if not kept.any():
         return _NONE
     return Tracks(
@@ -60,17 +51,39 @@ def follow(before: Shot, after: Shot, guess: Array) -> Tracks:
     )
 
 
-def _corners(shot: Shot) -> Array:
-    margin, side = WINDOW // 2, max(WINDOW, round(CELL * shot.camera.fx))
-    strength = cv2.cornerMinEigenVal(shot.grey, 5)[margin:-margin, margin:-margin]
+def chase(one: Array, other: Array, pixels: Array, guesses: Array) -> tuple[Array, Array]:
+    """Return where some pixels of one image are in the other, and which of them were found."""
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(
+        one,
+        other,
+        pixels,
+        guesses,
+        winSize=(WINDOW, WINDOW),
+        maxLevel=3,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        minEigThreshold=1e-6,
+    )
+    return ends, (found.ravel() == 1) & (likeness(one, other, pixels, ends) > MIN_LIKENESS)
+
+
+def likeness(one: Array, other: Array, here: Array, there: Array) -> Array:
+    """Return the correlation between the patches around pixels of two images."""
+    return np.asarray((_patches(one, here) * _patches(other, there)).sum(1))
+
+
+def corners(grey: Array, cell: float) -> Array:
+    """Return the best corner in each square of some pixels across."""
+    margin, side = WINDOW // 2, max(WINDOW, round(cell))
+    strength = cv2.cornerMinEigenVal(grey, 5)[margin:-margin, margin:-margin]
     rows, columns = (length // side for length in strength.shape)
     top, left = (length % side // 2 for length in strength.shape)
     grid = strength[top : top + rows * side, left : left + columns * side]
     cells = grid.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(-1, side * side)
     row, column = np.divmod(np.arange(len(cells)), max(columns, 1))
     down, across = np.divmod(cells.argmax(1), side)
-    corners = np.column_stack([column * side + across + left, row * side + down + top]) + margin
-    return np.asarray(corners[cells.max(1) > MIN_CORNER], np.float32)
+    best = np.column_stack([column * side + across + left, row * side + down + top]) + margin
+    return np.asarray(best[cells.max(1) > MIN_CORNER], np.float32)
 
 
 def _patches(grey: Array, centres: Array) -> Array:
