@@ -77,7 +77,7 @@ class Estimator:
         if angles and self.direction.is_near(pair.forward(pair.stride), MAX_SWERVE):
             level = MaskedMount(pitch=angles[0], yaw=angles[1], clear=clear)
             before, after = pair.before.reduced(FINE), pair.after.reduced(FINE)
-            if (nearest := _nearest_ground(after.camera, level)) < MAX_NEAREST:
+            if (nearest := nearest_ground(after.camera, level)) < MAX_NEAREST:
                 along = level.to_level @ pair.slip.T
                 soundings = sound(before, after, pair.driven, pair.stride.turn, along, nearest)
                 self._take(soundings, pair.driven, angles[0])
@@ -98,7 +98,7 @@ class Estimator:
             self.values |= {"pitch": angles[0], "yaw": angles[1]}
 
 
-def _nearest_ground(camera: Camera, mount: MaskedMount) -> float:
+def nearest_ground(camera: Camera, mount: MaskedMount) -> float:
     """Return the range, in camera heights, from which the lane ahead is in view."""
     across = (np.arange(COLUMNS) + 0.5) / COLUMNS * camera.width
     down = np.array(mount.clear) * (camera.height - 2)
