@@ -1,0 +1,1 @@
+"""Motion from the camera alone. Lengths are in camera heights until `odometer.py` scales them."""

@@ -1,0 +1,33 @@
+"""A frame at the two sizes that the camera's motion is measured at."""
+
+from typing import NamedTuple
+
+import cv2
+
+from fptv_ros.camera.lens import Camera, shrink
+from fptv_ros.camera.shot import FINE, Shot
+from fptv_ros.common.arrays import Array
+from fptv_ros.common.geometry import Pose
+from fptv_ros.motion.track import TrackPoint
+
+TRACKING_PIXELS = 48_000  # at most, in the image that corners are followed in
+
+
+class View(NamedTuple):
+    """`fine` is for the road's surface, and `grey`, with its `camera`, is for corners."""
+
+    stamp: int
+    fine: Shot
+    grey: Array
+    camera: Camera
+
+
+def make_view(stamp: int, image: Array, camera: Camera) -> View:
+    """Reduce a frame."""
+    fine = Shot(*shrink(image, camera, FINE, FINE), TrackPoint(stamp, Pose(0, 0, 0), 0.0))
+    grey, camera = shrink(fine.grey, fine.camera, FINE / 2, FINE / 2)
+    while (share := (TRACKING_PIXELS / grey.size) ** 0.5) < 1:
+        share = max(share, 0.5)  # Bilinear sampling skips pixels past that.
+        camera = camera.resized(int(camera.width * share), int(camera.height * share))
+        grey = cv2.resize(grey, (camera.width, camera.height))
+    return View(stamp, fine, grey, camera)
