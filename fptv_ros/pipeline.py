@@ -13,8 +13,18 @@ from .camera.mount import Mount
 from .camera.sampler import Sampler
 from .camera.settings import CameraSettings
 from .common.dropped import DroppedInput
-from .common.events import Announcement, Finding, Fix, Frame, FrameIds, Odometry, Skipped
+from .common.events import (
+    Announcement,
+    Finding,
+    Fix,
+    Frame,
+    FrameIds,
+    MotionFromCamera,
+    Odometry,
+    Skipped,
+)
 from .common.faults import Fault
+from .egomotion.odometer import ASSUMED_HEIGHT, Odometer
 from .inference.model import DEFAULT_MODEL, load_model
 from .inference.runtimes import PRECISIONS, load_on_runtime
 from .inference.runtimes.base import Runtime
@@ -41,7 +51,9 @@ from .road.recipe import RoadmapRecipe
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-Event: TypeAlias = Camera | Mount | Frame | Odometry | Fix | Announcement | Finding | Skipped
+Event: TypeAlias = (
+    Camera | Mount | Frame | Odometry | MotionFromCamera | Fix | Announcement | Finding | Skipped
+)
 RECIPES: dict[str, type[PaperRecipe | RoadmapRecipe]] = {
     "paper": PaperRecipe,
     "roadmap": RoadmapRecipe,
@@ -68,6 +80,8 @@ class Classifier:
         self.dropped: DroppedInput = earlier.dropped if earlier else DroppedInput()
         self.frame_ids = FrameIds()
         self.findings: dict[str, Fault] = {}
+        self.odometer: Odometer | None = None  # where the motion comes from the camera
+        self.on_pose: Callable[[Odometry], None] | None = None  # is told of each of those
         self._synchroniser = Synchroniser(self.dropped)
         self.route = Route(route_length(windows))
         self.sampler = Sampler(recipe, camera, self.dropped)
@@ -87,7 +101,7 @@ class Classifier:
 
     def push(self, event: Event) -> list[Result]:
         """Take one input, and return the results that it completes."""
-        results = list(self._follow(self._take(event)))
+        results = list(self._follow(self._reckon(event)))
         # The first camera_info may arrive just after the first image.
         if self.sampler.has_lens or self._synchroniser.waited > MAX_DELAY:
             results += self._follow(self._synchroniser.ticks())
@@ -154,6 +168,20 @@ class Classifier:
             case Skipped():
                 self.dropped.add(event.fault)
         return ()
+
+    def _reckon(self, event: Event) -> Iterator[Tick | Break]:
+        """Take an event. Where the motion comes from the camera, a frame brings its own pose."""
+        camera, calibration = self.sampler.camera, self.sampler.calibration
+        if isinstance(event, MotionFromCamera):
+            self.odometer = self.odometer or Odometer(self.camera.fov, self.dropped)
+            self.findings["motion source"] = calibration.give_scale(ASSUMED_HEIGHT)
+        elif self.odometer and isinstance(event, Frame):
+            for made in self.odometer.take(event, camera, calibration.mount):
+                if self.on_pose and isinstance(made, Odometry):
+                    self.on_pose(made)
+                yield from (made,) if isinstance(made, Break) else self._take(made)
+        else:
+            yield from self._take(event)
 
     def _follow(self, steps: Iterable[Tick | Break]) -> Iterator[Result]:
         for step in steps:

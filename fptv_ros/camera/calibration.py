@@ -46,6 +46,16 @@ class BadMount(Cause):
     KNOCKED = "the camera has moved on its mount, by {:.1f} deg"
 
 
+class Scale(Cause):
+    """What the scale of motion from the camera rests on."""
+
+    SET = "camera (at the set height of {:.2f} m)"
+    ASSUMED = (
+        "camera (at an assumed height of {:.2f} m; distances scale with it, so give the true one "
+        "by --camera-height or camera.height)"
+    )
+
+
 class Calibration:
     """A set value wins, but is checked. One from TF serves until the estimate has settled.
 
@@ -56,6 +66,7 @@ class Calibration:
         self.mount, self.estimator = Mount(), Estimator()
         self.origins = dict.fromkeys((*MEASURED, "x", "y"), Origin.ASSUMED)
         self.notices: list[Fault] = []
+        self.gives_scale = False  # The height is then no more than what the motion assumed.
         self._settings = settings
         self._heard: Mount | None = None
         self._contradiction: Fault | None = None
@@ -77,7 +88,8 @@ class Calibration:
         values = self.estimator.values
         if any(abs(values.get(name, 0)) > MAX_ANGLE for name in ANGLES):
             return BadMount.ASKEW()
-        if all(self.origins[name] is not Origin.ASSUMED for name in NEEDED):
+        needed = (name for name in NEEDED if self._can_show(name))
+        if all(self.origins[name] is not Origin.ASSUMED for name in needed):
             return self._contradiction
         if not self.estimator.is_overdue:
             return BadMount.ESTIMATING()
@@ -88,12 +100,27 @@ class Calibration:
         self._heard = mount
         for name, origin in self.origins.items():
             usable = name != "height" or mount.height >= MIN_TF_HEIGHT
-            if usable and origin in (Origin.ASSUMED, Origin.TF):
+            if usable and self._can_show(name) and origin in (Origin.ASSUMED, Origin.TF):
                 self._use(name, getattr(mount, name), Origin.TF)
+
+    def give_scale(self, usual: float) -> Fault:
+        """Hold the height at the set or the usual one, for motion from the camera. Say which."""
+        self.gives_scale = True
+        if self.origins["height"] is Origin.SET:
+            return Scale.SET(self.mount.height)
+        self._use("height", usual, Origin.ASSUMED)
+        return Scale.ASSUMED(usual)
+
+    @property
+    def shown(self) -> dict[str, float]:
+        """The values that the images have shown so far."""
+        return {n: value for n, value in self.estimator.values.items() if self._can_show(n)}
 
     def afresh(self) -> "Calibration":
         """Return a calibration that has been told the same, and has seen nothing."""
         other = Calibration(self._settings)
+        if self.gives_scale:
+            other.give_scale(self.mount.height)
         if self._heard:
             other.hear(self._heard)
         return other
@@ -109,7 +136,7 @@ class Calibration:
     def adopt(self) -> None:
         """Bring the mount up to date with the estimate."""
         settled, wrong = self.estimator.is_settled, []
-        for name, value in self.estimator.values.items():
+        for name, value in self.shown.items():
             origin, gap = self.origins[name], _gap(name, value, getattr(self.mount, name))
             quoted = name, in_units(name, getattr(self.mount, name)), in_units(name, value)
             is_wrong = gap > TOLERANCES[name] * (1 if settled else UNSETTLED_SLACK)
@@ -130,6 +157,9 @@ class Calibration:
         if any(gap > TOLERANCES[name] * 0.75 for name, gap in gaps.items()):
             self.notices.append(BadMount.KNOCKED(math.degrees(max(gaps.values()))))
         self._before_knock = None
+
+    def _can_show(self, name: str) -> bool:
+        return name != "height" or not self.gives_scale
 
     def _use(self, name: str, value: float, origin: Origin) -> None:
         self.mount, self.origins[name] = replace(self.mount, **{name: value}), origin

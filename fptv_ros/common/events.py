@@ -1,6 +1,7 @@
 """What goes into the classifier. Stamps are integer nanoseconds."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from .arrays import Array
@@ -36,6 +37,11 @@ class Odometry(NamedTuple):
     pose: Pose
     frame_id: str = "odom"
     child_frame_id: str = "base_link"
+
+
+@dataclass(frozen=True)
+class MotionFromCamera:
+    """Says that no odometry will come, and that the frames which follow are to give the motion."""
 
 
 class Fix(NamedTuple):

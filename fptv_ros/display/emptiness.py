@@ -20,6 +20,7 @@ class Unseen(Cause):
     DROPPED = "no frame could be used: {}"
     NO_INPUT = "no frame could be used: it has no frame or no pose that can be read"
     STILL = "the vehicle never moved, by its odometry, so no road was seen"
+    NO_PASSING = "the images never show the vehicle moving; it stood still, or the video is frozen"
 
 
 def is_skewed(lead: int) -> bool:
@@ -38,6 +39,6 @@ def why_nothing(classifier: Classifier) -> Fault | None:
     if skew is not None and is_skewed(skew):
         return Unseen.CLOCKS(skew / SECOND)
     if skew is not None and abs(route.now.distance) < 1 and counts.total() <= STRAY_FAULTS:
-        return Unseen.STILL()
+        return Unseen.NO_PASSING() if classifier.odometer else Unseen.STILL()
     counts.update(sample.fault for sample in list(route.samples) if sample.fault)
     return Unseen.DROPPED(counts.most_common(1)[0][0]) if counts else Unseen.NO_INPUT()

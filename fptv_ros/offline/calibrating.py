@@ -1,5 +1,6 @@
 """Measures the camera's mount over a whole drive."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,6 +15,8 @@ from fptv_ros.display.emptiness import why_nothing
 from fptv_ros.pipeline import Classifier, Event
 
 STEP = 100.0  # metres between readings of the running estimate, which remembers about as far
+
+log = logging.getLogger(__name__)
 
 
 def measure_mount(
@@ -34,7 +37,7 @@ def measure_mount(
             since = estimator.since
             readings.clear()
         if not sampler.inspector.trust.fault:
-            for name, value in estimator.values.items():
+            for name, value in sampler.calibration.shown.items():
                 readings[name].append(in_units(name, value))
 
     with suppress(DamagedDriveError):
@@ -47,7 +50,11 @@ def measure_mount(
     classifier.finish()
     read()
     values = {n: round(float(np.median(readings[n])), 2) if readings[n] else None for n in MEASURED}
-    if None not in values.values():
+    if classifier.odometer:
+        log.warning("the height cannot be measured, as the motion comes from the camera itself")
+    if {n for n, value in values.items() if value is None} <= (
+        {"height"} if classifier.odometer else set()
+    ):
         return values, None
     return values, why_nothing(
         classifier
