@@ -5,10 +5,13 @@ from typing import Any
 
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.placement import differs, find_mount
-from fptv_ros.common.events import Finding, Fix, Odometry, Skipped
+from fptv_ros.common.events import Finding, Fix, MotionFromCamera, Odometry, Skipped
 from fptv_ros.common.faults import Cause, Fault
+from fptv_ros.common.geometry import Pose
+from fptv_ros.egomotion.odometer import FRAME_IDS
 from fptv_ros.junctions.relocation import Relocation
 from fptv_ros.motion.choice import PROBATION, Motion
+from fptv_ros.motion.names import CAMERA
 from fptv_ros.motion.sources.base import Source
 from fptv_ros.pipeline import Event
 
@@ -53,7 +56,8 @@ class Reception:
         self._mount_moves = False
         self._method: Fault | None = None
         self._pose: Odometry | None = None
-        self.wanted = self._always | self.motion.inputs | {"tf"}
+        self.by_camera, self._has_said_so = motion == CAMERA, False
+        self.wanted = self._always | self.motion.inputs | (set() if self.by_camera else {"tf"})
 
     def take(self, name: str, message: Any, now: int) -> list[Event]:
         """Return the events that a message completes. `now` is when it was recorded or heard."""
@@ -63,7 +67,7 @@ class Reception:
         if name in IMAGES:
             events = self.camera.take_image(name, message, stamp)
             self.motion.rig.camera = self.camera.frame
-            return [*self._place(), *events]
+            return [*(self._without_poses(stamp) if self.by_camera else self._place()), *events]
         if name == "junction":
             self._relocation.add(to_announcement(message, stamp))
             return []
@@ -82,6 +86,16 @@ class Reception:
         stamp = now if name in self.unstamped else 0
         self.unstamped.add(name)
         return stamp
+
+    def _without_poses(self, stamp: int) -> list[Event]:
+        """Return what comes before an image, when the classifier is to find the motion itself."""
+        events: list[Event] = [] if self._has_said_so else [MotionFromCamera()]
+        self._has_said_so = True
+        # With /tf unread, no announcement is placed by this pose.
+        return [
+            *events,
+            *self._relocation.release(Odometry(stamp, Pose(0, 0, 0), *FRAME_IDS), None),
+        ]
 
     def _follow(self, poses: list[Odometry], source: Source) -> list[Event]:
         events: list[Event] = []

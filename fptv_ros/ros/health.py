@@ -7,6 +7,7 @@ from enum import Enum, IntEnum
 from fptv_ros.common.events import SECOND
 from fptv_ros.display.emptiness import is_skewed
 from fptv_ros.motion.choice import sources_for
+from fptv_ros.motion.names import CAMERA
 
 SILENCE = 1.25  # seconds; with the report period, a stopped input is named within 2 s
 REPORT_PERIOD = 0.5
@@ -63,11 +64,11 @@ class Stream:
 
 
 class Health:
-    """Collects what is wrong, worst first. `motion` counts poses, from whichever source."""
+    """Collects what is wrong, worst first."""
 
     def __init__(self, inputs: list[str], now: float, motion_source: str = "auto") -> None:
         self.streams = {name: Stream() for name in inputs}
-        self.motion = Stream()
+        self._poses, self._by_camera = Stream(), motion_source == CAMERA
         self.motion_name: str | None = None
         self._motion_inputs = [kind.reads for _, kind in sources_for(motion_source)]
         self._started = now
@@ -84,6 +85,11 @@ class Health:
         return max(
             self.streams["image"], self.streams["image/compressed"], key=lambda stream: stream.count
         )
+
+    @property
+    def motion(self) -> Stream:
+        """The poses, from whichever source, or the images where they give the motion."""
+        return self.camera if self._by_camera else self._poses
 
     @property
     def skew(self) -> float:
@@ -124,7 +130,8 @@ class Health:
         motion = "odometry" + f" from {self.motion_name}" * (
             self.motion_name not in (None, "odometry")
         )
-        for name, stream in (("camera image", self.camera), (motion, self.motion)):
+        streams = {"camera image": self.camera} | ({} if self._by_camera else {motion: self.motion})
+        for name, stream in streams.items():
             if not stream.count:
                 why = stream.qos if stream is self.camera else self._motion_offers()
                 found.append(f"no {name} received ({why})")

@@ -49,7 +49,8 @@ class Intake:
                 self._inputs[name].adapt()
             elif name not in self._uninstalled:
                 self._subscribe(name)
-        if not reception.motion.is_settled or not self._health.camera.count:
+        is_settled = reception.by_camera or reception.motion.is_settled
+        if not is_settled or not self._health.camera.count:
             self._read_names()
 
     def close(self) -> None:

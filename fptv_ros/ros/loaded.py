@@ -2,6 +2,7 @@
 
 from fptv_ros.junctions.file import read_junctions
 from fptv_ros.junctions.sources.base import SourceKind
+from fptv_ros.motion.names import CAMERA
 from fptv_ros.pipeline import Assembly
 
 from .parameters import Configuration
@@ -32,7 +33,8 @@ class Loaded:
     @property
     def needs(self) -> list[str]:
         """The optional inputs that must be heard."""
-        lens = self._assembly.recipe.needs_geometry and self.settings.camera.fov is None
+        is_metric = self._assembly.recipe.needs_geometry or self.settings["motion_source"] == CAMERA
+        lens = is_metric and self.settings.camera.fov is None
         return [name for name, need in {"camera_info": lens, **self._needed}.items() if need]
 
     def change(self, settings: Configuration) -> None:

@@ -68,7 +68,7 @@ PARAMETERS = {
         (AUTO, "topic", "detector"),
     ),
     "motion_source": Parameter(
-        AUTO, "With auto, the first of these that is present.", MOTION_CHOICES
+        AUTO, "With auto, the first of these that is present, but never camera.", MOTION_CHOICES
     ),
     "runtime": Parameter(
         AUTO, "With auto, TensorRT where it works, and else ONNX Runtime.", RUNTIMES

@@ -10,7 +10,7 @@ from functools import partial
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.settings import CameraSettings
-from fptv_ros.common.events import Finding, Frame, Odometry
+from fptv_ros.common.events import Finding, Frame, MotionFromCamera, Odometry
 from fptv_ros.junctions.result import Result
 from fptv_ros.junctions.windows import Windows
 from fptv_ros.pipeline import Classifier, Event
@@ -80,9 +80,9 @@ class Worker:
             if item:
                 arrived, event = item
                 self._work(event)
-                if isinstance(event, Odometry):
+                if isinstance(event, Frame if self.classifier.odometer else Odometry):
                     deadline, self.activity = arrived + self._timeout, Activity.RUNNING
-                elif isinstance(event, Frame) and event.load:
+                if isinstance(event, Frame) and event.load:
                     self._slots.release()
                     self.latency = time.monotonic() - arrived
         self._work(None)
@@ -107,7 +107,7 @@ class Worker:
         if self._tuning != (old.camera, old.windows) and not old.passages.open:
             self._renew()
         results = self.classifier.finish() if event is None else self.classifier.push(event)
-        if isinstance(event, Camera | Mount | Finding):
+        if isinstance(event, Camera | Mount | Finding | MotionFromCamera):
             self._standing[type(event), getattr(event, "subject", "")] = event
         self._deliver(self.classifier, results)
 
