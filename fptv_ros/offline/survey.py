@@ -1,14 +1,20 @@
-"""A whole drive's frames, poses and fixes, read without decoding any image."""
+"""A whole drive's frames, poses and fixes, read without decoding any image if it has poses."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from fptv_ros.camera.lens import Camera
+from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
+from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.errors import DamagedDriveError, FptvError
-from fptv_ros.common.events import SECOND, Fix, Frame, Odometry
+from fptv_ros.common.events import SECOND, Fix, Frame, MotionFromCamera, Odometry
+from fptv_ros.common.geometry import Pose
 from fptv_ros.display.emptiness import Unseen
+from fptv_ros.egomotion.odometer import ASSUMED_HEIGHT, Odometer
 from fptv_ros.junctions.result import Result
 from fptv_ros.motion.track import TrackPoint, follows, is_usable
 
@@ -27,9 +33,10 @@ class Spot(NamedTuple):
 class Survey:
     """Arrays over a drive: `frames` holds stamp and number, and `path` and `gps` two columns."""
 
-    def __init__(self, drive: Drive) -> None:
+    def __init__(self, drive: Drive, seen: Sequence[Odometry] | None = None) -> None:
+        """`seen` spares measuring motion from the camera. If empty, the vehicle is left at rest."""
         self.name, self.whole = drive.name, False
-        frames, poses, fixes = [], [], []
+        frames, poses, fixes, self.by_camera = [], [], [], False
         with suppress(DamagedDriveError):
             for event in drive.events():
                 if isinstance(event, Frame):
@@ -38,7 +45,12 @@ class Survey:
                     poses.append(event)
                 elif isinstance(event, Fix):
                     fixes.append(event)
+                self.by_camera |= isinstance(event, MotionFromCamera)
             self.whole = True
+        if self.by_camera and seen is None:
+            poses = list(_camera_poses(drive))
+        elif self.by_camera:
+            poses = list(seen or ()) or [Odometry(stamp, Pose(0, 0, 0)) for stamp, _ in frames]
         if not frames or not poses:
             raise FptvError(
                 f"{drive.name}: has no {'odometry' if frames else 'frames'} that can be read"
@@ -51,6 +63,7 @@ class Survey:
         self.frames = np.array(frames)
         self.stamps = np.array([sample.stamp for sample in poses])
         self.path = np.array([sample.pose[:2] for sample in poses])
+        self.headings = np.unwrap([sample.pose.yaw for sample in poses])
         self.distances = _distances(poses)
         self.gps_stamps = np.array([fix.stamp for fix in fixes])
         self.gps = np.array([(fix.lat, fix.lon) for fix in fixes]).reshape(-1, 2)
@@ -73,6 +86,18 @@ class Survey:
         return np.stack(
             [np.interp(stamps - origin, self.gps_stamps - origin, axis) for axis in self.gps.T], -1
         )
+
+
+def _camera_poses(drive: Drive) -> Iterator[Odometry]:
+    """Yield the poses that a drive's frames give, at the assumed height."""
+    odometer, camera, mount = Odometer(None, DroppedInput()), None, Mount(ASSUMED_HEIGHT)
+    with suppress(DamagedDriveError):
+        for event in drive.events():
+            if isinstance(event, Camera):
+                camera = event
+            elif isinstance(event, Frame):
+                made = odometer.take(event, camera, mount)
+                yield from (each for each in made if isinstance(each, Odometry))
 
 
 def _distances(samples: list[Odometry]) -> Array:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from fptv_ros.common.files import new_output, refuse_existing
 from fptv_ros.junctions.windows import Windows
 
+from .drive_options import load_drive
 from .options import (
     add_dataset_options,
     add_pipeline_options,
@@ -35,6 +36,7 @@ SUITES = {
     "detector": "with no junction file",
     "horizon": "how far ahead junctions are found",
     "faults": "the drives with one thing wrong at a time",
+    "motion": "motion from the camera, against withheld poses; needs no junctions",
     "fnet": "F-Net on sliding windows",
     "windows": "a sweep of L1 to L4",
     "cameras": "the drives through other lenses",
@@ -77,7 +79,10 @@ def run(options: argparse.Namespace) -> None:
 
     if options.report:
         refuse_existing(options.report)
-    drives = [] if options.suite.startswith("simulated") else load_dataset(options)
+    is_bare = (
+        options.suite == "motion" and options.drives and not (options.junctions or options.data)
+    )
+    drives = [] if is_bare or options.suite.startswith("simulated") else load_dataset(options)
     tables, cases = (
         _cross_validate(options, drives) if options.cross_validate else _score(options, drives)
     )
@@ -97,7 +102,15 @@ def run(options: argparse.Namespace) -> None:
 def _score(
     options: argparse.Namespace, drives: list["LabelledDrive"]
 ) -> tuple[list["Table"], list["Case"]]:
-    from fptv_ros.offline.evaluation import detection, faults, horizon, metrics, simulated, studies
+    from fptv_ros.offline.evaluation import (
+        detection,
+        faults,
+        horizon,
+        metrics,
+        motion,
+        simulated,
+        studies,
+    )
     from fptv_ros.offline.evaluation.cases import classify
 
     subject = load_pipeline(options)
@@ -105,6 +118,10 @@ def _score(
         return simulated.score_simulated(subject, options.passages)
     if options.suite == "simulated-horizon":
         return simulated.score_simulated_horizon(subject, options.passages)
+    if options.suite == "motion":
+        plain = [item.drive for item in drives[::2]]
+        plain = plain or [load_drive(path, options) for path in options.drives]
+        return motion.score_motion(subject, plain, drives[::2])
     if options.suite == "places":
         cases = classify(subject, drives)
         return metrics.summary(cases), cases

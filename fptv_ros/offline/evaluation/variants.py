@@ -10,7 +10,7 @@ import numpy as np
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
-from fptv_ros.common.events import Announcement, Fix, Frame, Odometry
+from fptv_ros.common.events import Announcement, Finding, Fix, Frame, MotionFromCamera, Odometry
 from fptv_ros.offline.drives.base import Drive
 from fptv_ros.pipeline import Event
 
@@ -42,6 +42,19 @@ def _mirrored(event: Event) -> Event:
     if isinstance(event, Fix):
         return event._replace(lon=-event.lon)
     return event._replace(y=-event.y) if isinstance(event, Announcement) else event
+
+
+class PoselessDrive:
+    """A drive with its poses withheld, so that the motion comes from the camera."""
+
+    def __init__(self, drive: Drive) -> None:
+        self.name, self.frame_count, self._drive = drive.name, drive.frame_count, drive
+
+    def events(self) -> Iterator[Event]:
+        """Yield what does not rest on the poses."""
+        yield MotionFromCamera()
+        withheld = Odometry, Mount, Announcement, Finding
+        yield from (event for event in self._drive.events() if not isinstance(event, withheld))
 
 
 class ReprojectedDrive:
