@@ -12,7 +12,7 @@ from fptv_ros.pipeline import Assembly, Classifier
 
 from .drives import open_drive
 from .drives.base import Drive
-from .locating import locate
+from .locating import check_on_drive
 from .replay import play
 from .survey import Survey
 
@@ -48,7 +48,7 @@ class Pipeline(Assembly):
         opened = self._open(drive) if isinstance(drive, str | Path) else drive
         file = read_junctions(junctions) if junctions else None
         if file:
-            locate(Survey(opened), file)
+            check_on_drive(Survey(opened, seen=()), file)
         return self.classifier(file), opened
 
     def _open(self, path: str | Path) -> Drive:

@@ -57,6 +57,12 @@ def _on_map(survey: Survey, streets: StreetMap) -> dict[str, Spot]:
     return {visit.id: survey.spot_at(start + round(visit.time)) for visit in journey.visits()}
 
 
+def check_on_drive(survey: Survey, junctions: JunctionFile) -> None:
+    """Refuse junctions that a drive does not pass, as far as is known before it is played."""
+    if not (survey.by_camera and junctions.kind == "x,y"):
+        locate(survey, junctions)
+
+
 def locate(survey: Survey, junctions: JunctionFile) -> dict[str, Spot]:
     """Find every junction. A map or a file of points may cover more streets than one drive does."""
     if isinstance(junctions, StreetMap):

@@ -90,9 +90,8 @@ def test_two_cameras_are_listed_ready_to_paste(good, tmp_path):
     ("without", "cause"), [("/odom", "no odometry"), ("/camera/camera_info", "--camera-fov")]
 )
 def test_a_missing_topic_is_named(good, tmp_path, capsys, without, cause):
-    status, _, error = fptv(
-        capsys, "replay", rewrite(good.bag, tmp_path / "a", topics=lambda t: [t] * (t != without))
-    )
+    bag = rewrite(good.bag, tmp_path / "a", topics=lambda t: [t] * (t != without))
+    status, _, error = fptv(capsys, "replay", bag, "--motion", "odometry")
     assert status == 1
     assert cause in error
 

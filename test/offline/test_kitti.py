@@ -158,7 +158,7 @@ def test_a_sequence_with_no_poses_is_a_drive_with_no_motion(good, drive):
     opened = read_odometry_sequence(drive, None)
     assert not opened.has_motion
     frames = [event[:2] for event in good.events if isinstance(event, Frame)]
-    assert [event[:2] for event in list(opened.events())[1:]] == frames
+    assert [event[:2] for event in opened.events() if isinstance(event, Frame)] == frames
 
 
 def test_real_poses_follow_rep_103(data):

@@ -258,7 +258,8 @@ def test_fixes_of_zero_before_the_lock_are_dropped(good, bag):
 def test_a_refusal_names_what_the_bag_has(bag):
     path = bag(lambda s: {"/imu": M.imu(s), "/tf": M.tf(s, ("base_link", "wheel", Rigid()))})
     with pytest.raises(FptvError, match=r"no odometry.*TwistStamped.*/imu \(sensor_msgs/msg/Imu\)"):
-        open_drive(path)
+        open_drive(path, motion="twist")
+    assert open_drive(path).motion == "camera"
 
 
 def black(step):

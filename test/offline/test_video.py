@@ -53,7 +53,7 @@ def test_a_variable_rate_is_kept_and_stamps_start_at_zero(tmp_path):
 def test_a_rotation_tag_puts_frames_upright(tmp_path, degrees):
     stored = [np.rot90(image, -degrees // 90) for image in numbered(4)]
     path = film(tmp_path / "a.mp4", stored, prepare=lambda s: s.set_display_rotation(degrees))
-    camera, *frames = VideoDrive(path, Selection(fov=90)).events()
+    _, camera, *frames = VideoDrive(path, Selection(fov=90)).events()
     assert (camera.width, camera.height, camera.fy) == (96, 64, pytest.approx(48))
     assert [number_in(frame.load()) for frame in frames] == [0, 1, 2, 3]
 
@@ -63,7 +63,7 @@ def test_wide_pixels_give_two_focal_lengths(tmp_path):
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
 
     path = film(tmp_path / "a.mp4", numbered(2), prepare=squeeze)
-    camera = next(VideoDrive(path, Selection(fov=90)).events())
+    _, camera, *_ = VideoDrive(path, Selection(fov=90)).events()
     assert (camera.fx, camera.fy) == pytest.approx((48, 64))
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from fptv_ros.camera.blindness import Stretch
 from fptv_ros.common.errors import DamagedDriveError, FptvError
+from fptv_ros.common.events import Odometry
 from fptv_ros.common.files import new_output
 from fptv_ros.display.debug import DebugView
 from fptv_ros.display.emptiness import why_nothing
@@ -21,7 +22,7 @@ from fptv_ros.inference.model import load_model
 from fptv_ros.junctions.horizon import Horizon
 from fptv_ros.junctions.result import Result
 from fptv_ros.offline.evaluation.dataset import junctions_for
-from fptv_ros.offline.locating import locate
+from fptv_ros.offline.locating import check_on_drive
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
 from fptv_ros.pipeline import Classifier
@@ -48,23 +49,25 @@ class Job:
     """One drive, opened and checked."""
 
     def __init__(self, path: Path, options: argparse.Namespace) -> None:
-        self._options = options
+        self._options, self._seen = options, list[Odometry]()
         self.drive = load_drive(path, options, colour=load_model(options.model).recipe == "paper")
         self.junctions = junctions_for(self.drive, options.junctions) if options.junctions else None
         if self.junctions:
-            locate(self.survey, self.junctions)
+            check_on_drive(self.survey, self.junctions)
         if options.geojson and not len(self.survey.gps):
             raise FptvError(f"{path}: has no GPS, which --geojson needs")
 
     @cached_property
     def survey(self) -> Survey:
-        """The whole drive's poses."""
-        return Survey(self.drive)
+        """The whole drive's poses. Those from the camera are there once it has been run."""
+        return Survey(self.drive, self._seen)
 
     def run(self, stop: threading.Event) -> Outcome:
         """Classify the drive, or as much of it as comes before `stop` is set."""
         options, outcome = self._options, Outcome()
         classifier = load_pipeline(options).classifier(self.junctions)
+        if not self.drive.has_motion and (options.report or options.csv or options.geojson):
+            classifier.on_pose = self._seen.append
         listeners: list[Callable[[Horizon], None]] = []
         if options.horizon:
             listeners.append(lambda horizon: outcome.lines.append(horizon.to_json()))
@@ -91,6 +94,8 @@ class Job:
                     )
             except DamagedDriveError as error:
                 outcome.error = error
+        if self._seen:
+            self.survey = Survey(self.drive, self._seen)
         self._sum_up(classifier, outcome)
         return outcome
 

@@ -10,7 +10,7 @@ from statistics import median
 
 from fptv_ros.camera.lens import Camera
 from fptv_ros.common.errors import DamagedDriveError, FptvError
-from fptv_ros.common.events import SECOND, Fix, Frame, Odometry
+from fptv_ros.common.events import SECOND, Fix, Frame, MotionFromCamera, Odometry
 from fptv_ros.motion.choice import Motion
 from fptv_ros.motion.track import MAX_GAP
 from fptv_ros.pipeline import Event
@@ -52,7 +52,9 @@ class AccompaniedDrive:
         fixes = [fix for fix in fixes if span[0] <= fix.stamp <= span[1] + MAX_GAP]
         self._added: list[Fix | Odometry] = [*fixes, *_within(poses, *span)]
         self._added.sort(key=lambda event: event.stamp)
-        self._replaced = {type(event) for event in (self._camera, *self._added)}
+        self._replaced: set[type] = {type(event) for event in (self._camera, *self._added)}
+        if Odometry in self._replaced:
+            self._replaced.add(MotionFromCamera)
         self.has_motion = drive.has_motion or Odometry in self._replaced
         self.has_lens = drive.has_lens or Camera in self._replaced
 

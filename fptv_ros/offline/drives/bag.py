@@ -16,6 +16,7 @@ from fptv_ros.messages.inputs import IMAGES, TYPES
 from fptv_ros.messages.reception import Reception, first_stamp
 from fptv_ros.messages.to_events import BadMessage, frame_of
 from fptv_ros.motion.choice import sources_for
+from fptv_ros.motion.names import CAMERA
 from fptv_ros.pipeline import Event
 
 from .bag_storage import BagStorage
@@ -33,7 +34,7 @@ class BagDrive:
     `inputs` maps the node's input names to the bag's topics, and `motion` is its `motion_source`.
     """
 
-    has_motion = has_lens = True
+    has_lens = True
     created: int | None = None
 
     def __init__(self, path: Path, selection: Selection | None = None) -> None:
@@ -46,13 +47,18 @@ class BagDrive:
         self.named_rectified = rectified_by_name(topics.image, self.storage.topics)
         named = (name for name in ("odometry", "pose", "twist") if name in selection.topics)
         self.motion = selection.motion if selection.motion != "auto" else next(named, "auto")
-        wanted = Reception(self.motion, topics.inputs).wanted
-        self.inputs = {name: topic for name, topic in topics.inputs.items() if name in wanted}
-        self._check_motion(topics)
+        self._read_by(self.motion, topics)
+        if self.has_motion:
+            self._check_motion(topics)
 
     def events(self) -> Iterator[Event]:
         """Yield what the chosen topics' messages give, in recorded order."""
         return self._receive(self._reception())
+
+    def _read_by(self, motion: str, topics: BagTopics) -> None:
+        self.motion, self.has_motion = motion, motion != CAMERA
+        wanted = Reception(motion, topics.inputs).wanted
+        self.inputs = {name: topic for name, topic in topics.inputs.items() if name in wanted}
 
     def _reception(self) -> Reception:
         reception = Reception(self.motion, self.inputs, rectified=self._rectified, loops=False)
@@ -87,7 +93,7 @@ class BagDrive:
             yield from reception.take(name, message, record.time)
 
     def _check_motion(self, topics: BagTopics) -> None:
-        """Refuse a bag with no motion, or one where the choice of a topic would matter."""
+        """Turn to the camera if no topic is of motion. Refuse those that fail, or are ambiguous."""
         reception = self._reception()
         with suppress(DamagedDriveError):
             for _ in self._receive(reception):
@@ -99,9 +105,15 @@ class BagDrive:
         needed = [kind.reads for kind in better] + ["imu"] * is_reckoned
         if name := next((name for name in needed if name in topics.unchosen), None):
             raise FptvError(f"{self.storage.path}: {topics.choices(name)}")
-        if not source:
+        is_meant = any(kind.reads in self.inputs for kind in kinds if kind.reads != "tf")
+        if not source and self.motion == "auto" and not is_meant:
+            self._read_by(CAMERA, topics)
+        elif not source:
             types = ", ".join(dict.fromkeys(TYPES[kind.reads][0] for kind in kinds))
-            raise topics.refusal(f"no odometry or other motion of the vehicle, from {types}")
+            hint = "the source `camera` needs none"
+            raise topics.refusal(
+                f"no odometry or other motion of the vehicle, from {types} ({hint})"
+            )
         if "fix" in topics.unchosen:
             log.warning(
                 "%s: no GPS is read, as it has %s", self.storage.path, topics.choices("fix")

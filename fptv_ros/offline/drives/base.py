@@ -25,7 +25,7 @@ class Drive(Protocol):
 class Recording(Drive, Protocol):
     """A drive as it was read, which may lack what the classifier needs."""
 
-    has_motion: bool  # Without it, there is no `Odometry` among the events.
+    has_motion: bool  # Without it, the events have `MotionFromCamera` and no `Odometry`.
     has_lens: bool  # False where it is known that there is no `Camera` among them
     created: int | None  # the date of its first frame as a stamp, where the stamps are not dates
 

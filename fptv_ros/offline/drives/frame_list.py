@@ -9,7 +9,7 @@ from pathlib import Path
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.pixels import decode_file, looks_like_image
 from fptv_ros.common.errors import FptvError
-from fptv_ros.common.events import Fix, Frame, Odometry, Skipped
+from fptv_ros.common.events import Fix, Frame, MotionFromCamera, Odometry, Skipped
 from fptv_ros.common.faults import Cause
 from fptv_ros.common.geometry import Pose
 from fptv_ros.motion.choice import Motion
@@ -67,6 +67,8 @@ class FrameList:
 
     def events(self) -> Iterator[Event]:
         """Yield the calibration, and then each frame after its pose and fix."""
+        if not (self.has_motion or self._by_gps):
+            yield MotionFromCamera()
         if self.camera:
             yield self.camera
         gps = Motion("gps") if self._by_gps else None

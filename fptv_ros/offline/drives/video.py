@@ -9,7 +9,7 @@ from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.pixels import convert_picture
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.errors import BadMessageError, DamagedDriveError, FptvError
-from fptv_ros.common.events import Frame
+from fptv_ros.common.events import Frame, MotionFromCamera
 from fptv_ros.pipeline import Event
 
 from .base import Selection, check_motion
@@ -33,6 +33,7 @@ class VideoDrive:
     def events(self) -> Iterator[Event]:
         """Yield the lens and each frame, and then any damage as an error."""
         index, cursor = self._index, VideoCursor(self._index)
+        yield MotionFromCamera()
         if self._camera:
             yield self._camera
         for number in range(len(index.ticks)):
