@@ -175,7 +175,7 @@ def test_a_calibration_gives_the_raw_lens_unless_told_otherwise(clip, tmp_path):
         ("camera_info", "c.yaml", "a: [", r"c\.yaml:1: not the YAML"),
         ("camera_info", "c.yaml", "fx: 3", "has no image_width"),
         ("camera_info", "c.yaml", YAML.replace("900.5", "900,5"), "must hold 9 numbers"),
-        ("camera_info", "c.yaml", YAML.replace("equidistant", "omni"), "'omni' .* not supported"),
+        ("camera_info", "c.yaml", YAML.replace("equidistant", "omni"), "'omni' is not supported"),
     ],
 )
 def test_a_bad_file_is_named(clip, tmp_path, option, name, text, message):

@@ -17,6 +17,7 @@ from .video_index import VideoIndex, open_video
 KEPT_FRAMES = 32
 KEPT_PIXELS = KEPT_FRAMES * 1920 * 1080
 MIN_LEAP = 60  # frames that a seek must save
+THREADS = 8  # Each decodes one frame ahead while the classifier works, on however few cores.
 
 
 class VideoCursor:
@@ -67,7 +68,7 @@ class VideoCursor:
 def _decode(path: Path, tick: int | None) -> Iterator[av.VideoFrame]:
     """Yield what can be decoded, from the key frame at a tick or else from the start."""
     container, stream = open_video(path)
-    stream.thread_type = "AUTO"
+    stream.thread_type, stream.thread_count = "AUTO", THREADS
     # AVI says only when each packet is decoded, so its frames take those times as they come out.
     is_guessed = container.format.name == "avi" and stream.codec_context.has_b_frames
     times: deque[int | None] = deque()

@@ -7,11 +7,12 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from fptv_ros.camera.intrinsics import CameraInfo, Pinhole, choose_lens
-from fptv_ros.camera.lens import Camera
+from fptv_ros.camera.lens import COEFFICIENT_COUNTS, Camera
 from fptv_ros.common.errors import BadMessageError, FptvError
 from fptv_ros.common.files import read_text
 from fptv_ros.common.rigid import is_sane
 
+MODELS = (*COEFFICIENT_COUNTS, "fisheye")
 NEEDED = ("image_width", "image_height", "camera_matrix", "distortion_coefficients")
 
 
@@ -28,12 +29,14 @@ def read_calibration(path: Path, *, rectified: bool | None) -> Camera:
         raise FptvError(f"{path}: has no {absent[0]}; give the YAML that ROS's calibrator writes")
     (width,), (height,) = (_numbers(path, content, key, 1) for key in NEEDED[:2])
     k = _pinhole(_numbers(path, content, "camera_matrix", 9))
+    if (model := str(content.get("distortion_model") or "plumb_bob").strip().lower()) not in MODELS:
+        raise FptvError(f"{path}: the model {model!r} is not supported; use {', '.join(MODELS)}")
     has_p = "projection_matrix" in content
     info = CameraInfo(
         (int(width), int(height)),
         k,
         _pinhole(_numbers(path, content, "projection_matrix", 12)) if has_p else k,
-        str(content.get("distortion_model") or "").strip().lower(),
+        model,
         _numbers(path, content, "distortion_coefficients"),
     )
     try:
