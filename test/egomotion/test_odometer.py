@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from fptv_ros import CameraSettings, Frame
+from fptv_ros.camera.barrel import barrel_lens
 from fptv_ros.camera.lens import to_grey
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.pixels import Undecodable
@@ -23,7 +24,6 @@ from fptv_ros.motion.track import measure
 from fptv_ros.offline.evaluation.spoilers import SPOILERS
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive
-from fptv_ros.offline.sim.lenses import barrel_lens
 from support import LABELS, TICK, TRUTH, finals, labels
 
 STOP = 30  # a frame on straight road

@@ -82,11 +82,11 @@ def run(options: argparse.Namespace) -> None:
 def _simulate(options: argparse.Namespace, usual: _Look) -> "SimulatedDrive":
     import numpy as np
 
+    from fptv_ros.camera.barrel import barrel_lens
     from fptv_ros.camera.mount import Mount
     from fptv_ros.camera.settings import CameraSettings
     from fptv_ros.junctions.exits import CLASSES
     from fptv_ros.offline.sim.drive import SimulatedDrive
-    from fptv_ros.offline.sim.lenses import barrel_lens
 
     (width, height), rate = options.size or usual.size, options.rate or usual.rate
     given = CameraSettings(height=options.camera_height, fov=options.camera_fov)

@@ -1,6 +1,5 @@
 """Lenses with barrel distortion, for a renderer that draws only pinholes."""
 
-import math
 from collections.abc import Callable
 
 import cv2
@@ -9,21 +8,8 @@ import numpy as np
 from fptv_ros.camera.lens import Camera
 from fptv_ros.common.arrays import Array
 
-TANGENT = np.array([1 / 3, 2 / 15, 17 / 315, 62 / 2835])  # the terms that make a fisheye a pinhole
 MAX_SLOPE = 4.0  # of the rays that are drawn: 76 degrees from the axis
 MAX_GROWTH = 1.5  # of the pinhole's width over the lens's
-
-
-def barrel_lens(width: int, height: int, degrees: float, barrel: float) -> Camera:
-    """Return a lens of a true horizontal field of view, from a pinhole at 0 to a fisheye at 1."""
-    pinhole = Camera.from_fov(width, height, degrees)
-    if not barrel:
-        return pinhole
-    terms, edge = (1 - barrel) * TANGENT, math.radians(degrees) / 2
-    focal = width / 2 / float(edge + terms @ edge ** np.arange(3, 10, 2))
-    return Camera(
-        width, height, focal, focal, pinhole.cx, pinhole.cy, "equidistant", tuple(terms.tolist())
-    )
 
 
 def as_pinhole(camera: Camera) -> tuple[Camera, Callable[[Array], Array]]:
