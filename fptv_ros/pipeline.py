@@ -173,14 +173,16 @@ class Classifier:
         """Take an event. Where the motion comes from the camera, a frame brings its own pose."""
         camera, calibration = self.sampler.camera, self.sampler.calibration
         if isinstance(event, MotionFromCamera):
-            self.odometer = self.odometer or Odometer(self.camera.fov, self.dropped)
+            self.odometer = self.odometer or Odometer(camera, self.camera.fov, self.dropped)
             self.findings["motion source"] = calibration.give_scale(ASSUMED_HEIGHT)
         elif self.odometer and isinstance(event, Frame):
-            for made in self.odometer.take(event, camera, calibration.mount):
+            for made in self.odometer.take(event, calibration.mount):
                 if self.on_pose and isinstance(made, Odometry):
                     self.on_pose(made)
                 yield from (made,) if isinstance(made, Break) else self._take(made)
         else:
+            if self.odometer and isinstance(event, Camera):
+                self.odometer.camera = event
             yield from self._take(event)
 
     def _follow(self, steps: Iterable[Tick | Break]) -> Iterator[Result]:

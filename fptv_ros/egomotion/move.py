@@ -22,6 +22,7 @@ class Move(NamedTuple):
 
     turn: Array  # takes the first view's axes to the second's
     travel: Array  # the unit direction, in the second view's axes
+    errors: Array  # radians from its epipolar plane
     fits: Array  # whether the motion explains the track
     parallax: Array  # pixels by which it moved away from the direction of travel
     before: Array  # the step over its range from the first view
@@ -47,7 +48,7 @@ def find_move(
         )
     if not stride:
         return None
-    move = _refine(before, after, focal, stride.turn, half(stride.turn) @ stride.travel)
+    move = refine(before, after, focal, stride.turn, half(stride.turn) @ stride.travel)
     return move if move.fits.sum() >= MIN_TRACKS else None
 
 
@@ -56,7 +57,7 @@ def half(turn: Array) -> Array:
     return np.asarray(cv2.Rodrigues(cv2.Rodrigues(turn)[0] / 2)[0])
 
 
-def _refine(before: Array, after: Array, focal: float, turn: Array, guess: Array) -> Move:
+def refine(before: Array, after: Array, focal: float, turn: Array, guess: Array) -> Move:
     """Adjust the turn and the direction together, by reweighted least squares."""
     travel, noise, stiffness = guess, NOISE / focal, np.diag([1.0] * 3 + [SWERVE**-2] * 3)
     for width in (*WIDTHS, None):
@@ -79,4 +80,4 @@ def _refine(before: Array, after: Array, focal: float, turn: Array, guess: Array
     first = np.sqrt(np.maximum(1 - (turned @ travel) ** 2, 1e-6))
     # The sine rule, in the triangle of the two cameras and the landmark.
     ratios = parallax / sines[:, 0], parallax / first
-    return Move(turn, travel, fits, parallax * focal, *ratios, after[:, 0] > x)
+    return Move(turn, travel, errors, fits, parallax * focal, *ratios, after[:, 0] > x)

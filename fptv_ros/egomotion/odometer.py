@@ -8,18 +8,18 @@ from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.errors import BadMessageError
-from fptv_ros.common.events import SECOND, Frame, FrameIds, Odometry
+from fptv_ros.common.events import SECOND, Finding, Frame, FrameIds, Odometry
+from fptv_ros.common.faults import Cause
 from fptv_ros.common.geometry import Pose
 from fptv_ros.motion.synchroniser import MAX_DELAY, Break
 from fptv_ros.motion.track import MAX_GAP
 
 from .continuity import Continuity
+from .distortion import Distortion, bent, is_wide_guess
 from .reckoner import Reckoner
 from .view import make_view
 
-# Metres, between a windscreen's 1.3 and a roof's 1.65. It is nearer the second, as streets that
-# come out too wide are read better than streets that come out too narrow.
-ASSUMED_HEIGHT = 1.55
+ASSUMED_HEIGHT = 1.55  # metres: between a windscreen's 1.3 and a roof's 1.65
 FRAME_IDS = FrameIds(fixed="visual_odom")  # not `odom`, which TF may know as something else
 # A frame is used after the shorter period if the vehicle has gone or turned enough since the last.
 PERIODS = 0.085, 0.185  # seconds
@@ -27,41 +27,49 @@ ENOUGH_STEP = 0.4  # camera heights
 ENOUGH_TURN = 0.025  # radians
 
 
-class Odometer:
-    """One run. The poses are of the vehicle frame, and their scale is the mount's height."""
+class Lens(Cause):
+    """What the images show of a lens."""
 
-    def __init__(self, fov: float | None, dropped: DroppedInput) -> None:
-        self._fov, self._dropped = fov, dropped
+    BARREL = "barrel distortion of {:.2f}, from 0 for a pinhole to 1 for a fisheye (estimated)"
+
+
+class Odometer:
+    """One run. `camera` is the lens as given. Poses are of the vehicle frame."""
+
+    def __init__(self, camera: Camera | None, fov: float | None, dropped: DroppedInput) -> None:
+        self.camera, self._fov, self._dropped = camera, fov, dropped
         self._reckoner: Reckoner | None = None
         self._continuity = Continuity(dropped)
-        self._pose, self._stamp = Pose(0, 0, 0), 0  # in camera heights, at the last frame used
+        self._stamp, self._barrel = 0, 0.0  # at the last frame used
+        self._lens: Camera | None = None  # as given for that frame
 
     def take(
-        self, frame: Frame, camera: Camera | None, mount: Mount
-    ) -> Iterator[Odometry | Frame | Break]:
+        self, frame: Frame, mount: Mount
+    ) -> Iterator[Odometry | Frame | Camera | Finding | Break]:
         """Yield the frame, after its pose if it is used. Only then does it keep its pixels."""
         if frame.load is None or not self._is_due(frame.stamp):
             yield frame._replace(load=None)
             return
         try:
             image = frame.load()
-            lens = lens_for(image.shape[1], image.shape[0], camera, self._fov)
+            lens = lens_for(image.shape[1], image.shape[0], self.camera, self._fov)
         except BadMessageError as error:
             self._dropped.add(error.fault)
             yield frame._replace(load=None)
             return
-        if self._measure(frame.stamp, image, lens, mount.roll):
+        reckoner, is_broken = self._measure(frame.stamp, image, lens, mount.roll)
+        if is_broken:
             yield Break.JUMP
-        pose = self._pose._replace(x=self._pose.x * mount.height, y=self._pose.y * mount.height)
+        if (barrel := reckoner.distortion.barrel if reckoner.distortion else 0.0) != self._barrel:
+            self._barrel = barrel
+            yield bent(lens, barrel) if barrel else lens
+            yield Finding("lens", Lens.BARREL(barrel))
+        pose = reckoner.pose
+        pose = pose._replace(x=pose.x * mount.height, y=pose.y * mount.height)
         yield Odometry(frame.stamp, pose.moved(-mount.x, -mount.y), *FRAME_IDS)
-        yield frame._replace(load=(lambda: image) if self._is_placed else None)
-
-    @property
-    def _is_placed(self) -> bool:
-        """Whether the last frame may be looked at. Trust can judge frames only while they move."""
-        reckoner = self._reckoner
-        assert reckoner
-        return reckoner.has_scale and bool(reckoner.speed or not self._continuity.is_broken)
+        # Trust judges frames only while the vehicle moves, so it would let these two kinds pass.
+        is_doubtful = not reckoner.has_scale or (self._continuity.is_broken and not reckoner.speed)
+        yield frame._replace(load=None if is_doubtful else lambda: image)
 
     def _is_due(self, stamp: int) -> bool:
         reckoner, seconds = self._reckoner, (stamp - self._stamp) / SECOND
@@ -72,16 +80,21 @@ class Odometer:
         is_far = abs(reckoner.speed) * seconds > ENOUGH_STEP
         return is_far or abs(reckoner.rate) * seconds > ENOUGH_TURN or not reckoner.has_scale
 
-    def _measure(self, stamp: int, image: Array, lens: Camera, roll: float) -> bool:
-        """Move the pose on, and return whether its link with earlier poses is lost."""
-        view, reckoner = make_view(stamp, image, lens), self._reckoner
-        elapsed, self._stamp = stamp - self._stamp, stamp
-        if reckoner and 0 < elapsed <= MAX_GAP and reckoner.can_follow(view):
-            speed = reckoner.speed
-            is_broken = self._continuity.weigh(view, reckoner.take(view, roll), speed, elapsed)
-            self._pose = reckoner.pose
-            return is_broken
-        if elapsed < 0:  # Each lap of a bag gives the same poses.
-            self._pose = Pose(0, 0, 0)
-        self._reckoner, self._continuity = Reckoner(view, self._pose), Continuity(self._dropped)
-        return bool(reckoner) and elapsed > 0
+    def _measure(
+        self, stamp: int, image: Array, lens: Camera, roll: float
+    ) -> tuple[Reckoner, bool]:
+        """Move the pose on, and say whether its link with earlier poses is lost."""
+        old, elapsed, is_same = self._reckoner, stamp - self._stamp, lens == self._lens
+        self._stamp, self._lens = stamp, lens
+        keeps_lens = bool(old and is_same and elapsed > 0)
+        seen_by = bent(lens, self._barrel) if keeps_lens and self._barrel else lens
+        view = make_view(stamp, image, lens, seen_by)
+        if old and keeps_lens and elapsed <= MAX_GAP:
+            speed = old.speed
+            return old, self._continuity.weigh(view, old.take(view, roll), speed, elapsed)
+        fresh = Distortion(view.camera) if not keeps_lens and is_wide_guess(lens) else None
+        # When time goes back, all starts again, so that each lap of a bag gives the same poses.
+        pose = old.pose if old and elapsed > 0 else Pose(0, 0, 0)
+        self._reckoner = Reckoner(view, pose, old.distortion if old and keeps_lens else fresh)
+        self._continuity = Continuity(self._dropped)
+        return self._reckoner, bool(old) and elapsed > 0

@@ -8,6 +8,7 @@ from fptv_ros.common.arrays import Array
 from fptv_ros.common.events import SECOND
 from fptv_ros.common.geometry import Pose
 
+from .distortion import Distortion
 from .gauge import Gauge
 from .landmarks import NO_LANDMARKS, Landmarks, replenish
 from .look import Look
@@ -25,6 +26,7 @@ TURN_MEMORY = 0.7  # seconds over which a turn that is not seen dies away
 SLOPE_MEMORY = 150.0  # camera heights over which the pitch returns to level, as it drifts
 KEY_LIFE = 2 * SECOND  # at a standstill, since the light changes
 MAX_OWED = 6.0  # The most that is made up for, of what was driven with no scale.
+OTHER_LENS = 0.15  # a change of distortion that voids what was learnt through the old one
 DOUBT = 0.3  # of the weight on earlier soundings, after a step that was not measured
 
 
@@ -42,7 +44,8 @@ class Reckoner:
     `speed` is in camera heights a second, negative in reverse, and `rate` in radians a second.
     """
 
-    def __init__(self, view: View, pose: Pose) -> None:
+    def __init__(self, view: View, pose: Pose, distortion: Distortion | None) -> None:
+        self.distortion = distortion
         self.pose, self.speed, self.rate = pose, 0.0, 0.0
         self._steering, self._gauge = Steering(), Gauge()
         self._stamp, self._owed = view.stamp, 0.0
@@ -55,10 +58,6 @@ class Reckoner:
         """Whether the road has been seen to pass. Until then, the pose does not move."""
         return self._gauge.is_set
 
-    def can_follow(self, view: View) -> bool:
-        """Whether a view is of the size of those before it."""
-        return view.grey.shape == self._key.grey.shape
-
     def take(self, view: View, roll: float) -> Seen:
         """Bring the pose up to a view."""
         seconds, self._stamp = (view.stamp - self._stamp) / SECOND, view.stamp
@@ -69,13 +68,15 @@ class Reckoner:
             look = max(look, self._look(view, swept, step), key=lambda each: each.explained)
         if look.move and (length := self._length(look, look.move, step)):
             self._advance(view, look.pixels[look.moved], look.move, length, roll)
+            self._try_lenses(look, look.move, view.camera.fx)
             return Seen.MOVING if self.has_scale else Seen.NOTHING
-        if look.is_still or abs(self.speed) < CRAWL:
+        is_slow = abs(self.speed) < CRAWL
+        if look.is_still or not self.speed or (is_slow and look.is_steady):
             self._stand(view, look.found.where(~look.moved))
             return Seen.STANDING if look.is_steady else Seen.NOTHING
         if swept is not None:
             self.rate = swept / seconds
-        self._coast(view, seconds, BRAKING * look.is_at_rest)
+        self._coast(view, seconds, BRAKING * (is_slow or look.is_at_rest))
         return Seen.NOTHING
 
     def _look(self, view: View, yaw: float, step: float) -> Look:
@@ -97,11 +98,13 @@ class Reckoner:
             step = abs(expected) if self.speed else guess_step(move)
         # A bus that fills the view sweeps past as a turn on the spot would.
         yaw, _ = self._steering.angles(move.turn)
-        if step < MIN_STEP or (needs_proof and abs(yaw) > MAX_CURVATURE * step + TURN_SLACK):
+        if needs_proof and abs(yaw) > MAX_CURVATURE * step + TURN_SLACK:
+            return None
+        if step < MIN_STEP and (needs_proof or abs(yaw) < TURN_SLACK):
             return None
         if is_guessed:
             self._gauge.fade(DOUBT if self.speed else 0)
-        return sense * step
+        return sense * max(step, MIN_STEP / 2)
 
     def _advance(self, view: View, pixels: Array, move: Move, step: float, roll: float) -> None:
         steering, gauge, travel = self._steering, self._gauge, move.midway
@@ -120,6 +123,15 @@ class Reckoner:
         self._owed *= not gauge.is_set
         self._key = view
         self._landmarks = replenish(ranged(pixels, move, abs(step)), view, steering.forward)
+
+    def _try_lenses(self, look: Look, move: Move, focal: float) -> None:
+        if not (distortion := self.distortion):
+            return
+        before = distortion.barrel
+        distortion.add(look.found.pixels[look.moved], look.pixels[look.moved], move, focal)
+        if abs(distortion.barrel - before) > OTHER_LENS:
+            self._gauge.fade(0)
+            self._steering.forget()
 
     def _stand(self, view: View, unmoved: Landmarks) -> None:
         self.speed = self.rate = 0.0

@@ -73,6 +73,10 @@ class Steering:
         self.level = Mount(pitch=pitch, yaw=aside, roll=roll)
         self._to_level = self.level.to_level
 
+    def forget(self) -> None:
+        """Let the next moves find the forward axis anew."""
+        self._direction, self._sum = Direction(), np.zeros(3)
+
     def _slip(self, yaw: float, step: float) -> Array:
         curvature = min(max(yaw / step, -MAX_CURVATURE), MAX_CURVATURE) if step else 0.0
         return self.turn(-math.atan(self._lever * curvature))

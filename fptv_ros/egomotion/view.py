@@ -1,5 +1,6 @@
 """A frame at the two sizes that the camera's motion is measured at."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -22,12 +23,18 @@ class View(NamedTuple):
     camera: Camera
 
 
-def make_view(stamp: int, image: Array, camera: Camera) -> View:
-    """Reduce a frame."""
-    fine = Shot(*shrink(image, camera, FINE, FINE), TrackPoint(stamp, Pose(0, 0, 0), 0.0))
-    grey, camera = shrink(fine.grey, fine.camera, FINE / 2, FINE / 2)
+def make_view(stamp: int, image: Array, given: Camera, lens: Camera) -> View:
+    """Reduce a frame. The sizes go by the `given` lens, so a better one does not change them."""
+
+    def corrected(camera: Camera) -> Camera:
+        fx, fy = camera.fx * lens.fx / given.fx, camera.fy * lens.fy / given.fy
+        return replace(camera, fx=fx, fy=fy, model=lens.model, distortion=lens.distortion)
+
+    grey, camera = shrink(image, given, FINE, FINE)
+    fine = Shot(grey, corrected(camera), TrackPoint(stamp, Pose(0, 0, 0), 0.0))
+    grey, camera = shrink(grey, camera, FINE / 2, FINE / 2)
     while (share := (TRACKING_PIXELS / grey.size) ** 0.5) < 1:
         share = max(share, 0.5)  # Bilinear sampling skips pixels past that.
         camera = camera.resized(int(camera.width * share), int(camera.height * share))
         grey = cv2.resize(grey, (camera.width, camera.height))
-    return View(stamp, fine, grey, camera)
+    return View(stamp, fine, grey, corrected(camera))

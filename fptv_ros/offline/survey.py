@@ -90,13 +90,13 @@ class Survey:
 
 def _camera_poses(drive: Drive) -> Iterator[Odometry]:
     """Yield the poses that a drive's frames give, at the assumed height."""
-    odometer, camera, mount = Odometer(None, DroppedInput()), None, Mount(ASSUMED_HEIGHT)
+    odometer, mount = Odometer(None, None, DroppedInput()), Mount(ASSUMED_HEIGHT)
     with suppress(DamagedDriveError):
         for event in drive.events():
             if isinstance(event, Camera):
-                camera = event
+                odometer.camera = event
             elif isinstance(event, Frame):
-                made = odometer.take(event, camera, mount)
+                made = odometer.take(event, mount)
                 yield from (each for each in made if isinstance(each, Odometry))
 
 

@@ -43,9 +43,9 @@ def frames(images, period=TICK):
     return [Frame(n * period, n, partial(np.asarray, image)) for n, image in enumerate(images)]
 
 
-def made(frames, camera=CAMERA, mount=MOUNT, fov=None):
-    odometer = Odometer(fov, DroppedInput())
-    return [each for frame in frames for each in odometer.take(frame, camera, mount)]
+def made(frames, camera=CAMERA, mount=MOUNT):
+    odometer = Odometer(camera, None, DroppedInput())
+    return [each for frame in frames for each in odometer.take(frame, mount)]
 
 
 def track(made):
@@ -166,12 +166,12 @@ def test_frames_that_are_lost_shed_or_corrupt_are_bridged(images, truth):
 
 
 def test_memory_does_not_grow(images):
-    odometer, sizes = Odometer(None, DroppedInput()), []
+    odometer, sizes = Odometer(CAMERA, None, DroppedInput()), []
     given = frames([*images[:25], *images[25:0:-1]] * 4)
     tracemalloc.start()
     try:
         for frame in given:
-            list(odometer.take(frame, CAMERA, MOUNT))
+            list(odometer.take(frame, MOUNT))
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
