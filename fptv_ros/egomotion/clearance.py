@@ -10,13 +10,15 @@ from .view import View
 
 # Moves between looks at the bonnet, and between tracings: at first, and once it is known.
 EARLY, LATER = (1, 5), (5, 50)
+# For its first moves the road is taken to start no nearer than this, as a bonnet may yet be found.
+WARY_MOVES, WARY_NEAREST = 10, 6.5
 
 
 class Clearance:
     """`nearest` is the range from which the lane ahead is seen."""
 
     def __init__(self) -> None:
-        self.nearest = NEAREST
+        self.nearest = WARY_NEAREST
         self._bonnet, self._moves = Bonnet(), 0
 
     def add(self, view: View, level: Mount) -> None:
@@ -28,4 +30,5 @@ class Clearance:
         if self._moves % tracings == 0 or self._moves == 1:
             self._bonnet.locate()
             mount = level.masked(tuple(self._bonnet.edge.tolist()))
-            self.nearest = min(max(nearest_ground(view.camera, mount), NEAREST), MAX_NEAREST)
+            least = WARY_NEAREST if self._moves < WARY_MOVES else NEAREST
+            self.nearest = min(max(nearest_ground(view.camera, mount), least), MAX_NEAREST)

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from fptv_ros.camera.ground import STRIPS, Soundings, sound
+from fptv_ros.camera.ground import MAX_SHIFT, STRIPS, Soundings, sound
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
+from fptv_ros.common.events import SECOND
 
 from .clearance import Clearance
 from .move import half
@@ -18,7 +19,14 @@ NEAR_BIAS = 0.7  # the power of that, by which a band's merit is divided
 HIDDEN = 1.25  # If the road proves to start this many times further off, it was not sounded.
 BASELINE = 0.2  # of a band's range, which is driven between two looks at it
 MIN_SHIFT = 0.07  # of that range. A bonnet or a truck seems to shift less, as the body nods.
-PATIENCE = (1.0, 1.0, 2.5, 0.5)  # times the baseline in turn, while the scale is in doubt
+PATIENCE = (
+    0.15,
+    0.35,
+    0.05,
+    0.75,
+    0.35,
+    1.5,
+)  # seconds between looks, in turn, while the scale is in doubt
 MEMORY = 0.88  # of a sounding's weight that is left after each later look
 KEPT = 24 * STRIPS
 CHANCE_MATCH = 0.28
@@ -34,9 +42,9 @@ RETRY = 8  # looks, after which another band is tried anyway
 class Gauge:
     """Weighs soundings against the landmarks' steps. `is_set` says that some have agreed."""
 
-    def __init__(self) -> None:
+    def __init__(self, view: View) -> None:
         self.is_set = False
-        self._view: View | None = None
+        self._view = view
         self._turn, self._step = np.eye(3), np.zeros(3)  # since that view
         self._errors, self._weights = np.empty(0), np.empty(0)  # as logarithms, of the steps
         self._support, self._clearance = 0.0, Clearance()
@@ -58,8 +66,12 @@ class Gauge:
         before, turn, driven = self._view, self._turn, float(np.linalg.norm(self._step))
         starts = self._bands(view, level)
         best, *others = np.argsort(-self._merits / BANDS**NEAR_BIAS).tolist()
-        patience = 1.0 if self._support > FIRM else PATIENCE[self._looks % len(PATIENCE)]
-        if not before or driven < patience * BASELINE * starts[best]:
+        if self._support > FIRM:
+            is_due = driven > BASELINE * starts[best]
+        else:  # What seems to have been driven may be far from the truth.
+            waited = (view.stamp - before.stamp) / SECOND
+            is_due = waited > PATIENCE[self._looks % len(PATIENCE)] or driven > MAX_SHIFT / 2
+        if not is_due:
             return 1.0
         right, _, ahead = level.to_level @ half(turn).T @ self._step
         along = Mount(yaw=math.atan2(right, ahead)).to_level @ level.to_level

@@ -47,7 +47,7 @@ class Reckoner:
     def __init__(self, view: View, pose: Pose, distortion: Distortion | None) -> None:
         self.distortion = distortion
         self.pose, self.speed, self.rate = pose, 0.0, 0.0
-        self._steering, self._gauge = Steering(), Gauge()
+        self._steering, self._gauge = Steering(), Gauge(view)
         self._stamp, self._owed = view.stamp, 0.0
         self._cruise = 0.0  # the speed of the last move, which a repeated frame does not change
         self._key, self._landmarks = view, NO_LANDMARKS
