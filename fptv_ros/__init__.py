@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from .camera.lens import Camera
     from .camera.settings import CameraSettings
     from .common.errors import FptvError
-    from .common.events import Announcement, Fix, Frame, Odometry
+    from .common.events import Announcement, Fix, Frame, MotionFromCamera, Odometry
     from .common.geometry import Pose
     from .junctions.exits import Exits
     from .junctions.horizon import Horizon, JunctionAhead
@@ -30,6 +30,7 @@ __all__ = [
     "Frame",
     "Horizon",
     "JunctionAhead",
+    "MotionFromCamera",
     "Odometry",
     "Pipeline",
     "Pose",
@@ -39,7 +40,7 @@ __all__ = [
 ]
 _HOMES = {
     "common.errors": ("FptvError",),
-    "common.events": ("Announcement", "Fix", "Frame", "Odometry"),
+    "common.events": ("Announcement", "Fix", "Frame", "MotionFromCamera", "Odometry"),
     "common.geometry": ("Pose",),
     "camera.lens": ("Camera",),
     "camera.settings": ("CameraSettings",),

@@ -27,7 +27,8 @@ PATIENCE = (
     0.35,
     1.5,
 )  # seconds between looks, in turn, while the scale is in doubt
-MEMORY = 0.88  # of a sounding's weight that is left after each later look
+# Of a sounding's weight, what is left after each later look. Faint road takes longer to add up.
+MEMORY, LONG_MEMORY = 0.88, 0.98
 KEPT = 24 * STRIPS
 CHANCE_MATCH = 0.28
 AGREEMENT = 0.1  # between two soundings, as a share
@@ -76,7 +77,7 @@ class Gauge:
         right, _, ahead = level.to_level @ half(turn).T @ self._step
         along = Mount(yaw=math.atan2(right, ahead)).to_level @ level.to_level
         self.restart(view)
-        self.fade(MEMORY)
+        self.fade(MEMORY if self._support > FIRM else LONG_MEMORY)
         self._looks += 1
         for band in (best, others[self._looks % 3 // 2]):
             soundings = sound(before.fine, view.fine, driven, turn, along, starts[band])

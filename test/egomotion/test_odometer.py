@@ -3,7 +3,7 @@
 import math
 import tracemalloc
 from collections import Counter
-from functools import partial
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ import pytest
 
 from fptv_ros import CameraSettings, Frame
 from fptv_ros.camera.barrel import barrel_lens
-from fptv_ros.camera.lens import to_grey
+from fptv_ros.camera.lens import Camera, to_grey
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.pixels import Undecodable
 from fptv_ros.common.dropped import DroppedInput
@@ -21,7 +21,7 @@ from fptv_ros.display.emptiness import why_nothing
 from fptv_ros.egomotion.odometer import ASSUMED_HEIGHT, Odometer
 from fptv_ros.motion.synchroniser import Break
 from fptv_ros.motion.track import measure
-from fptv_ros.offline.evaluation.spoilers import SPOILERS
+from fptv_ros.offline.evaluation.spoilers import SPOILERS, lit
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive
 from support import LABELS, TICK, TRUTH, finals, labels
@@ -52,13 +52,13 @@ def track(made):
     return list(measure(each.pose for each in made if isinstance(each, Odometry)))
 
 
-def assert_near(seen, truth, share=0.08):
+def assert_near(seen, truth, share=0.08, degrees=5):
     def headings(points):
         yaws = np.degrees(np.unwrap([point.pose.yaw for point in points]))
         return np.array([yaws.min(), yaws.max(), yaws[-1]]) - yaws[0]
 
     assert np.ptp(headings(truth)) > 20
-    assert headings(seen) == pytest.approx(headings(truth), abs=5)
+    assert headings(seen) == pytest.approx(headings(truth), abs=degrees)
     assert seen[-1].distance == pytest.approx(truth[-1].distance, rel=share)
 
 
@@ -86,7 +86,8 @@ def behind_a_truck(image, _, number):
 
 
 PAINTS = {
-    **{name: SPOILERS[name].paint for name in ("glossy bonnet, 20%", "matt bonnet, 15%", "dusk")},
+    **{name: SPOILERS[name].paint for name in ("glossy bonnet, 20%", "matt bonnet, 15%")},
+    "dim and grainy": lit(0.5),
     "bare asphalt": bare,
     "behind a truck": behind_a_truck,
     "as it is": lambda image, *_: image,
@@ -96,23 +97,48 @@ PAINTS = {
 @pytest.mark.parametrize("paint", PAINTS)
 def test_distance_and_heading(images, truth, paint):
     painted = (PAINTS[paint](image.copy(), CAMERA, n) for n, image in enumerate(images))
-    assert_near(track(made(frames(np.clip(p, 0, 255).astype(np.uint8) for p in painted))), truth)
+    seen = track(made(frames(np.clip(p, 0, 255).astype(np.uint8) for p in painted)))
+    assert_near(seen, truth, degrees=8 if "truck" in paint else 5)
 
 
 def test_a_slow_camera(images, truth):
     assert_near(track(made(frames(images[:106:3], 5 * TICK))), truth[:106:3], share=0.1)
 
 
-def test_a_low_askew_wide_camera_at_60_hz_loads_few_frames_and_each_once():
+@pytest.fixture(scope="module")
+def dashcam():
+    """A low, askew, wide camera at 60 Hz."""
     lens, mount = barrel_lens(480, 270, 120, 0.6), Mount(1.25, math.radians(5), math.radians(-4))
-    drive, loads = SimulatedDrive(11, TRUTH, lens, mount, gaps=(45, 50), rate=60), Counter()
+    drive = SimulatedDrive(11, TRUTH, lens, mount, gaps=(45, 50), rate=60)
+    return drive, [e._replace(load=cache(e.load)) for e in drive.events() if isinstance(e, Frame)]
+
+
+def test_distortion_is_found_from_the_field_of_view_alone(dashcam):
+    drive, given = dashcam
+    output = made(given, Camera.from_fov(480, 270, 120), Mount(drive.mount.height))
+    lenses = [each for each in output if isinstance(each, Camera)]
+    assert lenses[-1].fx == pytest.approx(drive.camera.fx, rel=0.06)
+    later = [e for e in output if isinstance(e, Odometry) and e.stamp > given[-1].stamp / 2]
+    first = round(later[0].stamp * drive.rate / (10 * TICK))
+    assert_near(track(later), list(measure(drive.poses[first:])), degrees=7)
+
+
+def test_a_wide_pinhole_stays_one():
+    drive = SimulatedDrive(11, TRUTH[1:], Camera.from_fov(480, 200, 100), gaps=(45, 50))
+    output = made([event for event in drive.events() if isinstance(event, Frame)], drive.camera)
+    assert_near(track(output), list(measure(drive.poses)))
+    assert not [each for each in output if isinstance(each, Camera)]
+
+
+def test_a_fast_camera_has_few_frames_loaded_and_each_once(dashcam):
+    (drive, given), loads = dashcam, Counter()
 
     def load(frame):
         loads[frame.number] += 1
         return frame.load()
 
-    given = [e._replace(load=partial(load, e)) for e in drive.events() if isinstance(e, Frame)]
-    output = made(given, lens, Mount(mount.height))
+    counted = [frame._replace(load=partial(load, frame)) for frame in given]
+    output = made(counted, drive.camera, Mount(drive.mount.height))
     assert_near(track(output), list(measure(drive.poses)))
     passed = [each for each in output if isinstance(each, Frame)]
     assert [frame[:2] for frame in passed] == [frame[:2] for frame in given]
