@@ -18,14 +18,14 @@ from .steering import MAX_CURVATURE, Steering
 from .sweep import sweep
 from .view import View
 
-MIN_STEP = 0.12  # A shorter one is left to grow, as it shows too little parallax.
+MIN_STEP = 0.12  # camera heights. A shorter one shows too little parallax, so it is left to grow.
 CRAWL = 1.5  # camera heights a second. Below it, a view that shows no move is taken as a stop.
 BRAKING = 3.0  # camera heights a second, each second
 TURN_SLACK = 0.03  # radians in one move, beyond a car's tightest turn
 TURN_MEMORY = 0.7  # seconds over which a turn that is not seen dies away
 SLOPE_MEMORY = 150.0  # camera heights over which the pitch returns to level, as it drifts
 KEY_LIFE = 2 * SECOND  # at a standstill, since the light changes
-MAX_OWED = 6.0  # The most that is made up for, of what was driven with no scale.
+MAX_OWED = 6.0  # camera heights that are made up for, of what was driven with no scale
 OTHER_LENS = 0.15  # a change of distortion that voids what was learnt through the old one
 DOUBT = 0.3  # of the weight on earlier soundings, after a step that was not measured
 
@@ -84,10 +84,8 @@ class Reckoner:
 
     def _length(self, look: Look, move: Move, expected: float) -> float | None:
         """Return a move's step, negative in reverse, unless it is not the vehicle's own."""
-        sense, step = (
-            self._steering.sense(move.midway),
-            measure_step(look.found.where(look.moved), move),
-        )
+        sense = self._steering.sense(move.midway)
+        step = measure_step(look.found.where(look.moved), move)
         is_slow, is_guessed = abs(self.speed) < CRAWL, step is None
         needs_proof = not self.speed or (is_slow and is_guessed)
         if not sense or (needs_proof and not opens_out(move)):
@@ -111,7 +109,8 @@ class Reckoner:
         (yaw, nod), factor = steering.angles(move.turn), 1.0
         if step > 0:
             steering.learn(travel, yaw, step, roll)
-            step *= (factor := gauge.advance(view, move.turn, move.travel * step, steering.level))
+            factor = gauge.advance(view, move.turn, move.travel * step, steering.level)
+            step *= factor
         else:
             gauge.restart(view)
         seconds = (view.stamp - self._key.stamp) / SECOND
@@ -135,9 +134,8 @@ class Reckoner:
 
     def _stand(self, view: View, unmoved: Landmarks) -> None:
         self.speed = self.rate = 0.0
-        if view.stamp - self._key.stamp > KEY_LIFE or not (
-            self._gauge.is_set or len(unmoved.pixels) >= MIN_TRACKS
-        ):
+        is_worth_keeping = self.has_scale or len(unmoved.pixels) >= MIN_TRACKS
+        if view.stamp - self._key.stamp > KEY_LIFE or not is_worth_keeping:
             self._cruise = 0.0
             self._start_from(view, unmoved)
 
