@@ -197,6 +197,11 @@ def test_a_video_becomes_a_bag_of_jpeg_frames_with_its_track(good, video, track,
     assert labels(good.replay(bag)) == LABELS
 
 
+def test_a_bag_cannot_announce_junctions_with_no_poses(good, video, tmp_path, capsys):
+    options = "--camera-fov", FOV, "--junctions", good.junctions
+    assert "give --poses or --gps" in fptv(capsys, "bag", video, tmp_path / "bag", *options)[2]
+
+
 def test_a_video_is_evaluated_plain_and_mirrored(good, video, capsys):
     options = "--camera-fov", FOV, "--poses", good.folder / "poses.txt"
     _, output, _ = fptv(capsys, "evaluate", video, *options, "--junctions", good.junctions)

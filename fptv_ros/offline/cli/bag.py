@@ -11,6 +11,8 @@ import argparse
 import logging
 from pathlib import Path
 
+from fptv_ros.common.errors import FptvError
+
 from .drive_options import add_drive_options, add_fov_option, load_drive
 from .options import describe_dropped
 
@@ -42,6 +44,10 @@ def run(options: argparse.Namespace) -> None:
     from .progress import with_progress
 
     drive = load_drive(options.drive, options)
+    if options.junctions and not drive.has_motion:
+        raise FptvError(
+            f"{options.drive}: has no poses to announce --junctions by; give --poses or --gps"
+        )
     spots = locate(Survey(drive), read_junctions(options.junctions)) if options.junctions else {}
     centres = [Announcement(spot.stamp, spot.x, spot.y) for spot in spots.values()]
     is_video = options.drive.suffix.lower() in VIDEO_SUFFIXES  # Raw 1080p takes 11 GB a minute.
