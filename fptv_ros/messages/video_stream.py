@@ -37,6 +37,7 @@ class VideoStream:
             self._decoder: Any = None
         else:
             self._av, self._decoder = av, av.CodecContext.create(codec, "r")
+            self._decoder.thread_count = 1  # Some releases' H.265 hangs with more.
 
     def take(self, data: Any, stamp: int) -> list[tuple[int, Any]]:
         """Return stamps in the order shown, each with PyAV's frame or the fault that lost it."""
