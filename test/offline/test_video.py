@@ -106,19 +106,20 @@ def test_a_damaged_end_gives_the_frames_before_it_and_an_error(tmp_path, name, f
     assert seen[:100] == [(number, number) for number in range(100)]
 
 
-def test_damage_in_the_middle_costs_only_the_frames_near_it(tmp_path):
+@pytest.mark.parametrize("lost", [0, 25])
+def test_earlier_damage_costs_only_the_frames_near_it(tmp_path, lost):
     path = film(tmp_path / "a.mp4", numbered(60))
     with av.open(str(path)) as container:
-        start, size = [(packet.pos, packet.size) for packet in container.demux()][25]
+        start, size = [(packet.pos, packet.size) for packet in container.demux()][lost]
     data = path.read_bytes()
     path.write_bytes(data[:start] + b"\xff" * size + data[start + size :])
     seen = set()
-    for frame in frames_of(path):
+    for frame in frames_of(path, fov=FOV):
         try:
             seen |= {frame.number} & {number_in(frame.load())}
         except BadMessageError:
             continue
-    assert set(range(24)) | set(range(36, 60)) <= seen < set(range(60))
+    assert set(range(lost - 1)) | set(range(lost + 12, 60)) <= seen < set(range(60))
 
 
 @pytest.mark.parametrize("content", [b"", b"not a video"])

@@ -48,12 +48,15 @@ class VideoDrive:
 
     def _lens(self, fov: float) -> Camera:
         """Return a pinhole for the frames as they are shown: upright, and with square pixels."""
-        index = self._index
-        try:
-            picture = VideoCursor(index).picture(int(index.ticks.searchsorted(index.keys[0])))
-            height, width = convert_picture(picture, colour=False).shape
-        except BadMessageError as error:
-            raise FptvError(f"{index.path}: {error}") from error
-        camera = Camera.from_fov(width, height, fov)
-        aspect = index.aspect if width == picture.width else 1 / index.aspect
-        return replace(camera, fy=camera.fx * aspect)
+        index, cursor = self._index, VideoCursor(self._index)
+        for number in index.ticks.searchsorted(index.keys).clip(max=len(index.ticks) - 1).tolist():
+            try:
+                picture = cursor.picture(number)
+                height, width = convert_picture(picture, colour=False).shape
+            except BadMessageError as error:
+                fault = error.fault
+                continue
+            camera = Camera.from_fov(width, height, fov)
+            aspect = index.aspect if width == picture.width else 1 / index.aspect
+            return replace(camera, fy=camera.fx * aspect)
+        raise FptvError(f"{index.path}: no frame can be used: {fault}")
