@@ -95,8 +95,9 @@ class BagDrive:
     def _check_motion(self, topics: BagTopics) -> None:
         """Turn to the camera if no topic is of motion. Refuse those that fail, or are ambiguous."""
         reception = self._reception()
+        has_any = reception.motion.inputs & set(self.inputs)  # Else every packet would be decoded.
         with suppress(DamagedDriveError):
-            for _ in self._receive(reception):
+            for _ in self._receive(reception) if has_any else ():
                 if reception.motion.source:
                     break
         source, kinds = reception.motion.source, [kind for _, kind in sources_for(self.motion)]
