@@ -2,6 +2,7 @@
 
 import json
 from fractions import Fraction
+from itertools import islice
 
 import av
 import numpy as np
@@ -120,6 +121,24 @@ def test_earlier_damage_costs_only_the_frames_near_it(tmp_path, lost):
         except BadMessageError:
             continue
     assert set(range(lost - 1)) | set(range(lost + 12, 60)) <= seen < set(range(60))
+
+
+def test_a_cut_file_with_no_index_can_be_sought_in(tmp_path):
+    path = film(tmp_path / "a.mkv", numbered(250))
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    assert number_in(next(islice(frames_of(path), 130, None)).load()) == 130
+
+
+def test_clips_whose_times_start_again_are_refused(tmp_path):
+    path = film(tmp_path / "a.ts", numbered(150))
+    path.write_bytes(path.read_bytes() * 2)
+    with pytest.raises(FptvError, match="timestamps start again"):
+        frames_of(path)
+
+
+def test_a_bare_stream_is_refused_with_a_way_to_stamp_it(tmp_path):
+    with pytest.raises(FptvError, match="has no timestamps"):
+        frames_of(film(tmp_path / "a.h264", numbered(3)))
 
 
 @pytest.mark.parametrize("content", [b"", b"not a video"])

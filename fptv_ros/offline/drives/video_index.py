@@ -15,6 +15,7 @@ from fptv_ros.common.events import SECOND
 from .sidecars.times import parse_stamp
 
 MAX_SHORTFALL = 1.0  # seconds by which a whole file's packets may end before its header says
+MAX_REORDERING = 10.0  # seconds by which a packet may be shown before the one that it follows
 
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
@@ -68,15 +69,11 @@ class VideoIndex:
                     end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                 if packet.stream.index != stream.index or not packet.size:
                     continue
-                if packet.pts is None:
-                    raise FptvError(
-                        f"{self.path}: has no timestamps; give it some with "
-                        f"`ffmpeg -r RATE -i {self.path.name} -c copy video.mp4`"
-                    )
+                tick = self._checked(packet.pts, ticks)
                 if packet.is_keyframe:
-                    keys.append(packet.pts)
+                    keys.append(tick)
                 if not ((is_cut := packet.is_corrupt) or packet.is_discard):
-                    ticks.append(packet.pts)
+                    ticks.append(tick)
         except av.FFmpegError as error:
             self.damage = str(error.strerror)
         promised = (container.duration or 0) / av.time_base
@@ -85,6 +82,19 @@ class VideoIndex:
         elif is_cut:
             self.damage = "its last frame is cut off"
         return ticks, keys if ticks else ticks
+
+    def _checked(self, tick: int | None, earlier: "array[int]") -> int:
+        if tick is None:
+            raise FptvError(
+                f"{self.path}: has no timestamps; give it some with "
+                f"`ffmpeg -r RATE -i {self.path.name} -c copy video.mp4`"
+            )
+        if earlier and (earlier[-1] - tick) * self._unit > MAX_REORDERING:
+            raise FptvError(
+                f"{self.path}: its timestamps start again after about {len(earlier)} frames; "
+                "give joined clips one by one, or join them with ffmpeg's concat"
+            )
+        return tick
 
 
 def _creation_time(container: InputContainer) -> int | None:
