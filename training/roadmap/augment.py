@@ -21,7 +21,8 @@ def plain_example(
     canvas = _warp(rng, lesson)
     covered = canvas.labels.sum(0) > 0.98
     _bonnet(rng, canvas, bonnets)
-    canvas.view = np.minimum(canvas.view ** log_uniform(rng, 0.75, 1.3) * rng.uniform(0.7, 1.4), 1)
+    exposed = np.maximum(canvas.view, 0) ** log_uniform(rng, 0.75, 1.3) * rng.uniform(0.7, 1.4)
+    canvas.view = np.minimum(exposed, 1)
     return _finish(canvas, covered)
 
 

@@ -20,28 +20,39 @@ STAGES = (2, 2, 6, 2)  # blocks in each
 FROZEN = ("conv_stem", "blocks.0.")
 EPSILON = 1e-5
 CLASSES = UNSEEN + 1
-FINE_ROWS = range(16, 80)  # of the view, from above the horizon to 11 m; the rest are halved
+ROWS = 64  # of the backbone's input
+# How densely those are spread over the view's rows: side roads are thinnest from 16 m to 45 m.
+DENSITY = (0, 30, 41, 62, 76, 100, 127), (0.2, 0.3, 1.25, 1.15, 0.6, 0.3, 0.22)
+SPLIT = 2
 SURE = 0.1  # A pixel this close to wholly seen or unseen is given as such.
 
 
 def build() -> keras.Model:
     """Map a standard view, 0 to 255, to a plane of logits for each of the four classes."""
     view = keras.Input((VIEW.height, VIEW.width, 1), name="view")
-    first, second = _row_pairs()
     # The square root opens up shadows, where many a side road lies.
-    x = ops.sqrt(ops.take(view, first, 1) + ops.take(view, second, 1))
-    quarter, eighth, sixteenth, coarsest = _Backbone().stages(layers.Rescaling(0.25, -3.5)(x))
+    x = ops.sqrt(ops.matmul(_row_shares(), layers.Reshape((VIEW.height, VIEW.width))(view)))
+    x = layers.Reshape((ROWS, VIEW.width, 1))(layers.Rescaling(0.35, -3.5)(x))
+    quarter, eighth, sixteenth, coarsest = _Backbone().stages(x)
     x = _pointwise(coarsest, 64)
-    x = x + _pointwise(_spread(x, (5, 11)), 64)
+    x = x + _pointwise(_spread(x, (3, 11)), 64)
     x = _pointwise(_spread(_upsample(x) + _pointwise(sixteenth, 64), (3, 7)), 48)
-    x = _pointwise(_spread(_upsample(x) + _pointwise(eighth, 48), (3, 5)), 32)
-    x = _spread(_upsample(x) + layers.Conv2D(32, 1)(quarter), (3, 3))
-    x = layers.Conv2D(32, 1, activation="relu")(x)
-    # Each cell answers for two rows, so that range is read more finely.
-    x = layers.Permute((3, 1, 2))(layers.Conv2D(2 * CLASSES, 1)(x))
-    x = layers.Permute((1, 3, 2, 4))(layers.Reshape((CLASSES, 2, -1, MASK.width))(x))
-    rows = np.searchsorted(first[::2], np.arange(0, VIEW.height, 2), "right") - 1
-    return keras.Model(view, ops.take(layers.Reshape((CLASSES, -1, MASK.width))(x), rows, 2))
+    x = _upsample(x) + _pointwise(eighth, 48)
+    x = x + _pointwise(ops.relu(_pointwise(_spread(x, (3, 5)), 96)), 48)
+    x = _upsample(_pointwise(_spread(x, (3, 5)), 32)) + layers.Conv2D(32, 1)(quarter)
+    x = layers.Conv2D(32, 3, padding="same", activation="relu")(ops.relu(x))
+    # Each cell answers for several rows, so that range is read more finely.
+    x = layers.Permute((3, 1, 2))(layers.Conv2D(SPLIT * CLASSES, 1)(x))
+    x = layers.Permute((1, 3, 2, 4))(layers.Reshape((CLASSES, SPLIT, -1, MASK.width))(x))
+    x = layers.Reshape((CLASSES, -1, MASK.width))(x)
+    return keras.Model(view, ops.matmul(_mask_rows(x.shape[2]), x))
+
+
+def freeze_statistics(network: keras.Model) -> None:
+    """Fix the batch norms, which in small batches cost a third of a step and add noise."""
+    for layer in network.layers:
+        if isinstance(layer, layers.BatchNormalization):
+            layer.trainable = False
 
 
 def for_export(network: keras.Model) -> keras.Model:
@@ -55,10 +66,22 @@ def for_export(network: keras.Model) -> keras.Model:
     return keras.Model(network.input, mask)
 
 
-def _row_pairs() -> tuple[Array, Array]:
-    """Return the two rows of the view that make each row of the backbone's input."""
-    first = np.array([row for row in range(VIEW.height) if row in FINE_ROWS or row % 2 == 0])
-    return first, first + ~np.isin(first, FINE_ROWS)
+def _row_edges() -> Array:
+    """Return where each edge between the view's rows lies among the backbone's rows."""
+    edges = np.cumsum([0, *np.interp(range(VIEW.height), *DENSITY)])
+    return np.asarray(edges * ROWS / edges[-1])
+
+
+def _row_shares() -> Array:
+    """Return the matrix that averages the view's rows into the backbone's."""
+    covered = np.clip(_row_edges() - np.arange(ROWS)[:, None], 0, 1)
+    return np.asarray(np.diff(covered), np.float32)
+
+
+def _mask_rows(count: int) -> Array:
+    """Return the matrix that interpolates the mask's rows from `count` of the network's."""
+    middles = _row_edges()[1::2] * count / ROWS - 0.5
+    return np.array([np.interp(middles, range(count), row) for row in np.eye(count)], np.float32).T
 
 
 def _upsample(x: Any) -> Any:

@@ -1,6 +1,5 @@
 """Fits the road segmenter to its lessons."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from .lessons import Lesson, flank_road
 from .obstructions import cut_bonnets
 from .scheme import MASK
 
-BATCH = 8
+BATCH = 16
 # Unlabelled stills come from many more streets than the drives, so they are drawn nearly as often.
 SHARES = {
     "camvid": 0.17,
@@ -29,8 +28,10 @@ SHARES = {
     "simulated": 0.09,
 }
 FLANK_BONUS, FLANK_FULL = 3.0, 0.1  # A lesson with this share of flank road is drawn more often.
-_ROW_WEIGHTS = np.interp(np.arange(MASK.height) - MASK.cy, [-6, 5, 20, 36], [0.25, 2, 2, 0.6])
-UNSEEN_WEIGHT = 0.7
+# By rows below the horizon. Most of the loss lies from 17 m to 37 m, where side roads are thin.
+ROW_WEIGHTS = (-2, 5, 8, 17, 24, 36), (0.1, 0.5, 3, 3, 1.4, 0.6)
+CLASS_WEIGHTS = 1, 1, 1, 0.7
+_WEIGHTS = np.outer(CLASS_WEIGHTS, np.interp(np.arange(MASK.height) - MASK.cy, *ROW_WEIGHTS))
 
 
 class Round(NamedTuple):
@@ -39,12 +40,10 @@ class Round(NamedTuple):
     share: float  # of all steps
     peak: float
     plain: int  # examples in each batch that are on a clear day
-    road_weight: float
 
 
-# The first round leans to road, so that thin side roads are not given up. The second sharpens the
-# edges, and takes out that lean and the one from drawing flank road, which invent junctions.
-ROUNDS = (Round(0.4, 2e-3, 0, 1.3), Round(0.6, 1.5e-3, 5, 0.75))
+# After the first round, the batch norms are fixed.
+ROUNDS = (Round(0.25, 2.5e-3, 7), Round(0.75, 1e-3, 10))
 
 
 def train_segmenter(lessons: dict[str, list[Lesson]], work: Path, steps: int) -> keras.Model:
@@ -60,10 +59,11 @@ def train_segmenter(lessons: dict[str, list[Lesson]], work: Path, steps: int) ->
         return np.stack([view for view, _ in pairs]), np.stack([target for _, target in pairs])
 
     model = network.build()
-    for number, (share, peak, plain, road_weight) in enumerate(ROUNDS, 1):
+    for number, (share, peak, plain) in enumerate(ROUNDS, 1):
         count = round(share * steps)
-        model.compile(cosine_adamw(peak, count, 0.03), _loss(road_weight))
+        model.compile(cosine_adamw(peak, count, 0.03), _loss)
         fit_steps(model, partial(batch, plain), count, work / f"segmenter-{number}.npz")
+        network.freeze_statistics(model)
     return network.for_export(model)
 
 
@@ -72,11 +72,6 @@ def _odds(group: list[Lesson]) -> Array:
     return np.asarray(odds / odds.sum())
 
 
-def _loss(road_weight: float) -> Callable[[Any, Any], Any]:
-    weights = np.outer([road_weight, 1, 1, UNSEEN_WEIGHT], _ROW_WEIGHTS).astype(np.float32)
-
-    def entropy(target: Any, logits: Any) -> Any:
-        surprise = ops.logsumexp(logits, 1, keepdims=True) - logits
-        return ops.sum(target * weights[..., None] * surprise, 1)
-
-    return entropy
+def _loss(target: Any, logits: Any) -> Any:
+    surprise = ops.logsumexp(logits, 1, keepdims=True) - logits
+    return ops.sum(target * _WEIGHTS[..., None].astype(np.float32) * surprise, 1)
