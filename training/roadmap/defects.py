@@ -46,21 +46,21 @@ class FaultyEye:
         self._tile = Tile(x, y, (high - low).max() / 2 + 30, SCALE)
         self._ground = self._paint(severity)
         # Hills, camber and a wrong mount all act like a camera that has moved on its bracket.
-        self._pitch = (
-            math.radians(0.55) * severity * (wander(rng, frames, 7.0) + rng.normal(0, 0.4))
-        )
+        self._pitch = math.radians(0.7) * severity * (wander(rng, frames, 6.0) + rng.normal(0, 0.4))
         self._roll = math.radians(1.2) * severity * (wander(rng, frames, 9.0) + rng.normal(0, 0.5))
         self._height = REFERENCE_HEIGHT * math.exp(rng.normal(0, 0.07 * severity))
-        self._blur = rng.uniform(0.4, 0.9 + severity) * np.array([1.0, rng.uniform(0.8, 1.2)])
+        self._blur = rng.uniform(0.35, 0.7 + 0.9 * severity) * np.array(
+            [1.0, rng.uniform(0.8, 1.2)]
+        )
         self._sharpness, self._flicker = rng.uniform(1.0, 1.6), severity * rng.uniform(0.2, 1.1)
         self._noise = np.zeros(self._shape, np.float32)
         rows, columns = np.ogrid[: mask.height, : mask.width]
-        # Road is doubted far away and towards the image's sides, where side roads are thin.
+        # Far away and towards the image's sides, road is thin, and is either missed or imagined.
         far, aside = (
             np.clip(1.3 - (rows - mask.cy) / mask.fy * 10, 0, 1),
             np.abs(columns / mask.cx - 1),
         )
-        self._doubt = (rng.uniform(0, 2.2) * severity * far * (0.3 + aside)).astype(np.float32)
+        self._doubt = (rng.uniform(-1.2, 1.8) * severity * far * (0.3 + aside)).astype(np.float32)
         self._lead = rng.uniform(6, 14) if rng.random() < 0.12 else None  # frames ahead
 
     def mask(self, poses: list[Pose], index: int) -> Array:
@@ -96,9 +96,11 @@ class FaultyEye:
             else self._belief(stroke.surface, severity)
             for stroke in strokes
         ]
+        for patch in self._under_cars():
+            strokes.insert(at := _first_road(strokes), patch)
+            logits.insert(at, rng.normal(0.5, 1.5))
         for footway in self._footways(severity):
-            at = next(i for i, stroke in enumerate(strokes) if stroke.surface is Surface.ROAD)
-            strokes.insert(at, footway)
+            strokes.insert(at := _first_road(strokes), footway)
             logits.insert(at, rng.uniform(-3.5, 0.5))
         canvas = np.full(shape, -7.0, np.float32)
         self._tile.paint(canvas, strokes, [np.array(logit) for logit in logits])
@@ -109,6 +111,15 @@ class FaultyEye:
         return cv2.convertScaleAbs(
             cv2.merge([road, (1 - road) * (1 - tall), (1 - road) * tall]), alpha=255
         )
+
+    def _under_cars(self) -> Iterator[Stroke]:
+        """Pave the shade around parked cars, which passes for road wherever they stand."""
+        share = self._rng.uniform(-0.3, 1)
+        for solid, x, y, yaw, length, width, _ in self._world.boxes:
+            if solid == Solid.CAR and self._rng.random() < share:
+                half = length / 2 * np.array([np.cos(yaw), np.sin(yaw)])
+                ends = np.array([-half, half]) + np.array([x, y])
+                yield Stroke(Surface.BAY, ends, width + self._rng.uniform(0, 2))
 
     def _footways(self, severity: float) -> Iterator[Stroke]:
         """Cut some side roads off from the through road, as a dropped kerb or a gutter does."""
@@ -133,6 +144,10 @@ class FaultyEye:
             self._rng.choice(logits, p=odds) if self._rng.random() < 1.5 * severity else logits[0]
         )
         return float(chosen + self._rng.normal(0, 0.5))
+
+
+def _first_road(strokes: list[Stroke]) -> int:
+    return next(i for i, stroke in enumerate(strokes) if stroke.surface is Surface.ROAD)
 
 
 def _sigmoid(logits: Array) -> Array:

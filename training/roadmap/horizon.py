@@ -28,12 +28,12 @@ _CELLS = answer.cell_centres(HORIZON.grid).astype(np.float32)
 def build() -> keras.Model:
     """Map the cells around the vehicle to an answer for each block of them."""
     cells = keras.Input((HORIZON.horizon_rows, HORIZON.horizon_columns, INPUTS), name="map")
-    fine = _conv(_conv(cells, 24, 4, 2), 40, 4, 2)
-    fine = fine + _conv(fine, 40)
+    fine = _conv(_conv(cells, 16, 4, 2), 32, 4, 2)
+    fine = fine + _conv(fine, 32)
     coarse = _conv(fine, 64, 4, 2)
     for _ in range(3):
         coarse = coarse + _conv(coarse, 64)
-    x = _conv(fine + layers.UpSampling2D()(_conv(coarse, 40, 1)), 48)
+    x = _conv(fine + layers.UpSampling2D()(_conv(coarse, 32, 1)), 48)
     raw = layers.Conv2D(answer.CHANNELS, 1, kernel_initializer="zeros")(x)
     return keras.Model(cells, raw * _SCALES + _USUAL)
 

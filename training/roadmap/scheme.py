@@ -3,7 +3,7 @@
 from fptv_ros.road.scheme import HorizonScheme, Scheme
 
 SCHEME = Scheme(
-    spacing=2.0,
+    spacing=2.5,
     view_width=384,
     view_height=128,
     view_fx=224.0,
@@ -17,6 +17,6 @@ SCHEME = Scheme(
     map_range=42.0,
 )
 HORIZON = HorizonScheme(
-    horizon_rows=80, horizon_columns=64, horizon_cell=0.6, horizon_row=69.5, horizon_memory=26.0
+    horizon_rows=80, horizon_columns=64, horizon_cell=0.6, horizon_row=69.5, horizon_memory=18.0
 )
 VIEW, MASK = SCHEME.view, SCHEME.mask

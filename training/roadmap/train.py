@@ -7,6 +7,7 @@ from typing import Any
 import keras
 import numpy as np
 
+from fptv_ros.common.arrays import Array
 from fptv_ros.inference.model import write_manifest
 from fptv_ros.junctions.windows import Windows
 from fptv_ros.offline.evaluation.dataset import drives_in
@@ -20,7 +21,7 @@ from . import fnet, reader, segmenter
 from .horizon import train_horizon
 from .horizon_maps import horizon_examples
 from .lessons import gather_lessons
-from .maps import simulate_maps
+from .maps import reader_examples, reader_set, simulate_maps
 from .scheme import HORIZON, SCHEME
 from .seeds import CALIBRATION_SEEDS, FNET_SEEDS, READER_SEEDS
 from .trips import simulate
@@ -30,11 +31,10 @@ FULL = {
     "teacher_steps": 1000,
     "segmenter_worlds": 300,
     "segmenter_steps": 34000,
-    "reader_worlds": 6000,
+    "worlds": 5000,
     "calibration_worlds": 300,
-    "reader_steps": 20000,
-    "horizon_worlds": 3000,
-    "horizon_steps": 14000,
+    "reader_steps": 14000,
+    "horizon_steps": 22000,
     "fnet_worlds": 100,
     "fnet_steps": 1500,
 }
@@ -60,13 +60,14 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     step = fnet.train_fnet(flow, work, sizes["fnet_steps"])
     export(step, folder / "fnet.onnx", flow["flow"][:1, 0], rng.uniform(-1, 1, (1, 2 * LSTM_UNITS)))
 
+    trips = staged(work / "trips.npz", lambda: _simulate_trips(sizes["worlds"]))
     keras.utils.set_random_seed(0)
-    _train_horizon(folder, work, sizes["horizon_worlds"], sizes["horizon_steps"])
+    ahead, steps = trips["ahead"], sizes["horizon_steps"]
+    network = train_horizon(ahead, trips["ahead_targets"], work / "horizon.npz", steps)
+    export(network, folder / HORIZON_FILE, ahead[:2] / 255)
 
     keras.utils.set_random_seed(0)
-    maps = staged(
-        work / "maps.npz", lambda: simulate_maps(READER_SEEDS[: sizes["reader_worlds"]], SCHEME)
-    )
+    maps = reader_set(trips)
     network = reader.build(SCHEME.map_size)
     reader.train_reader(
         network,
@@ -81,6 +82,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
         "segmenter_images": {name: len(group) for name, group in lessons.items()},
         "segmenter_drives": [folder.name for folder in drives_in(data)],
         "reader_maps": len(maps["maps"]),
+        "horizon_maps": len(ahead),
     }
     finish_model(
         folder,
@@ -94,11 +96,8 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     )
 
 
-def _train_horizon(folder: Path, work: Path, worlds: int, steps: int) -> None:
-    seeds = READER_SEEDS[:worlds]
-    ahead = staged(work / "ahead.npz", lambda: simulate(seeds, SCHEME, horizon_examples))
-    network = train_horizon(ahead["maps"], ahead["targets"], work / "horizon.npz", steps)
-    export(network, folder / HORIZON_FILE, ahead["maps"][:2] / 255)
+def _simulate_trips(worlds: int) -> dict[str, Array]:
+    return simulate(READER_SEEDS[:worlds], SCHEME, ahead=horizon_examples, places=reader_examples)
 
 
 def finish_model(

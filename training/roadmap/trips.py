@@ -24,6 +24,7 @@ from .defects import FaultyEye
 
 PLACES = 3  # in each world
 CLASS_ODDS = np.array([0.07, 0.1, 0.07, 0.2, 0.2, 0.17, 0.19])
+WINDINGS = 0.002, 0.006, 0.012, 0.018, 0.024  # usual turns for each metre
 FRAME_STEPS = 0.4, 1.4  # metres between a camera's frames
 
 
@@ -40,20 +41,25 @@ class Trip(NamedTuple):
 Examples = Callable[[np.random.Generator, Trip], list[tuple[Array, Array]]]
 
 
-def simulate(seeds: Sequence[int], scheme: Scheme, take: Examples) -> dict[str, Array]:
-    """Return the `maps` and `targets` that are taken from one trip for each seed."""
-    jobs = (delayed(_examples)(seed, scheme, take) for seed in seeds)
-    trips = tqdm(Parallel(-1, return_as="generator")(jobs), "trips", len(seeds), disable=None)
-    pairs = [pair for trip in trips for pair in trip]
-    return {"maps": np.stack([m for m, _ in pairs]), "targets": np.stack([t for _, t in pairs])}
+def simulate(seeds: Sequence[int], scheme: Scheme, **takers: Examples) -> dict[str, Array]:
+    """Drive one trip for each seed. Return each taker's maps by its name, and `NAME_targets`."""
+    jobs = (delayed(_examples)(seed, scheme, takers) for seed in seeds)
+    trips = list(tqdm(Parallel(-1, return_as="generator")(jobs), "trips", len(seeds), disable=None))
+    return {
+        name + suffix: np.stack([pair[part] for trip in trips for pair in trip[name]])
+        for name in takers
+        for part, suffix in enumerate(("", "_targets"))
+    }
 
 
-def _examples(seed: int, scheme: Scheme, take: Examples) -> list[tuple[Array, Array]]:
+def _examples(
+    seed: int, scheme: Scheme, takers: dict[str, Examples]
+) -> dict[str, list[tuple[Array, Array]]]:
     rng = np.random.default_rng(seed)
     classes = [CLASSES[index] for index in rng.choice(len(CLASSES), PLACES, p=CLASS_ODDS)]
-    layout = plan(rng, classes, (16, 70), rng.choice([0.002, 0.006, 0.012, 0.018]))
+    layout = plan(rng, classes, (16, 70), rng.choice(WINDINGS))
     trip = _drive(rng, World(rng, layout, decoys=True), scheme)
-    return take(np.random.default_rng([seed, 1]), trip)
+    return {name: take(np.random.default_rng([seed, 1]), trip) for name, take in takers.items()}
 
 
 def _drive(rng: np.random.Generator, world: World, scheme: Scheme) -> Trip:
