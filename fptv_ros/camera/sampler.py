@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
@@ -15,6 +16,7 @@ from fptv_ros.motion.synchroniser import Tick
 from .blindness import Blindness, NoFrame
 from .calibration import Calibration
 from .exposure import ExposureCheck
+from .gauge import Gauge
 from .inspector import Inspector
 from .lens import Camera, shrink
 from .lens_choice import lens_for
@@ -38,10 +40,14 @@ class Preparation(Protocol):
     def prepare(self, image: Array, camera: Camera, mount: Mount) -> Picture:
         """Reduce a frame to what the networks need."""
 
+    def road_width(self, image: Array, camera: Camera, mount: Mount) -> float | None:
+        """Return the width of the road ahead in camera heights, if the recipe sees one."""
+
 
 class _Kept(NamedTuple):
     shot: Shot
     mount: MaskedMount  # that its picture was prepared for
+    unit: float = 1.0
 
 
 class Sampler:
@@ -58,6 +64,7 @@ class Sampler:
         self.used = 0  # frames that became pictures
         self._recipe, self._settings, self._dropped = recipe, settings, dropped
         self._exposure, self.inspector = ExposureCheck(), Inspector(Calibration(settings))
+        self._gauge = Gauge()
         self._kept: WeakKeyDictionary[Sample, _Kept] = WeakKeyDictionary()
 
     @property
@@ -70,6 +77,11 @@ class Sampler:
         """Whether there is no calibration to wait for."""
         return bool(self.camera or self._settings.fov or not self._recipe.needs_geometry)
 
+    @property
+    def unit(self) -> float:
+        """The metres that stand for one metre of a street: less than 1 on narrow paths."""
+        return self._gauge.unit(self.calibration.mount.height)
+
     def shot_of(self, sample: Sample) -> Shot | None:
         """Return the reduced frame that a sample was made from, if it was kept."""
         kept = self._kept.get(sample)
@@ -78,23 +90,26 @@ class Sampler:
     def rewind(self) -> None:
         """Forget what was learnt, so that each lap of a bag gives the same results."""
         self._exposure, self.inspector = ExposureCheck(), Inspector(self.calibration.afresh())
+        self._gauge = Gauge()
 
     def offer(self, tick: Tick, route: Route) -> None:
         """Add the tick's frame to the route, or the reason that there is none, if one is due."""
         point, samples, load = tick.point, route.samples, tick.frame and tick.frame.load
-        due = not samples or is_due(point, samples[-1].point, self._recipe.spacing)
+        spacing = self._recipe.spacing * route.unit
+        due = not samples or is_due(point, samples[-1].point, spacing)
         if not samples:
             self.blindness.end()
             self.inspector.restart()
         elif load and not due and not (samples[-1].picture or samples[-1] in self._kept):
             due = bool(samples.pop())  # A bad frame gives way to the next one in its slot.
-        if not (due or (load and self.inspector.wants(point, self._recipe.spacing))):
+        if not (due or (load and self.inspector.wants(point, spacing))):
             return
         if tick.frame and not load:  # It was shed, and the next frame takes its place.
             return
-        calm = self.inspector.calm_mount
+        calm, unit = self.inspector.calm_mount, self.unit
         sample = self._sample(route, load)
-        if calm is None or calm != self.inspector.calm_mount:
+        route.unit = self.unit
+        if calm is None or calm != self.inspector.calm_mount or unit != route.unit:
             samples[:] = map(self._revised, samples)
         if due:
             samples.append(self._revised(sample))
@@ -119,7 +134,10 @@ class Sampler:
             camera = lens_for(width, height, self.camera, self._settings.fov)
             shot = Shot(*shrink(image, camera, *self._recipe.detail), route.now)
             self.inspector.add(shot, route)
-            self._kept[sample] = _Kept(shot, self.inspector.mount)
+            self._kept[sample] = _Kept(shot, mount := self.inspector.mount)
+            if not self.inspector.fault:
+                measure = partial(self._recipe.road_width, shot.grey, shot.camera, mount)
+                self._gauge.offer(mount.height, measure)
         else:
             camera = Camera.from_fov(width, height, ASSUMED_FOV)
             sample.picture = self._recipe.prepare(image, camera, self.calibration.mount)
@@ -132,12 +150,16 @@ class Sampler:
         if sample.stamp < self.calibration.estimator.since:  # from before the camera was moved
             return sample
         mount, fault = inspector.mount, inspector.fault_at(sample.stamp)
-        if fault == sample.fault and (
-            fault or (sample.picture and not inspector.is_stale(sample.stamp, kept.mount))
-        ):
+        is_fresh = (
+            sample.picture
+            and (kept.unit < 1) == (self.unit < 1)
+            and not inspector.is_stale(sample.stamp, kept.mount)
+        )
+        if fault == sample.fault and (fault or is_fresh):
             return sample
-        picture = None if fault else self._recipe.prepare(kept.shot.grey, kept.shot.camera, mount)
+        shot, on_street = kept.shot, replace(mount, height=mount.height / self.unit)
+        picture = None if fault else self._recipe.prepare(shot.grey, shot.camera, on_street)
         self.used += bool(picture) - bool(sample.picture)
         revised = replace(sample, picture=picture, fault=fault)
-        self._kept[revised] = _Kept(kept.shot, mount)
+        self._kept[revised] = _Kept(shot, mount, self.unit)
         return revised

@@ -104,7 +104,7 @@ def _horizon(panel: Array, horizon: Horizon | None) -> None:
 
 
 def _windows(panel: Array, classifier: Classifier) -> None:
-    windows, right = classifier.windows, panel.shape[1] - 12
+    windows, right = classifier.windows.scaled(classifier.route.unit), panel.shape[1] - 12
     span = -windows.reach - 5, windows.l4 + 5
 
     def column(d2i: float) -> int:

@@ -42,7 +42,8 @@ def draw_frame(
         return image
     mount = classifier.sampler.calibration.mount
     rays = _rays(lens.resized(size[0] // STEP, size[1] // STEP), mount)
-    road = 0.4 * cv2.resize(_road(recipe, sample, rays, mount), size)[..., None]
+    height = mount.height / classifier.route.unit
+    road = 0.4 * cv2.resize(_road(recipe, sample, rays, height), size)[..., None]
     image = np.asarray(image * (1 - road) + road * DRIVEN, np.uint8)
     for junction in horizon.junctions if horizon else ():
         assert horizon
@@ -64,9 +65,9 @@ def _rays(lens: Camera, mount: Mount) -> Array:
     return np.asarray(level[:, :2] / level[:, 2:].clip(1e-3)).reshape(lens.height, lens.width, 2)
 
 
-def _road(recipe: RoadmapRecipe, sample: Sample, rays: Array, mount: Mount) -> Array:
+def _road(recipe: RoadmapRecipe, sample: Sample, rays: Array, height: float) -> Array:
     """Bring the mask back from the standard view."""
     mask, view = recipe.tnet.segment(sample).road, recipe.scheme.view
-    view = replace(view, fy=view.fy * REFERENCE_HEIGHT / mount.height).resized(*mask.shape[::-1])
+    view = replace(view, fy=view.fy * REFERENCE_HEIGHT / height).resized(*mask.shape[::-1])
     table = (rays * (view.fx, view.fy) + (view.cx, view.cy)).astype(np.float32)
     return np.asarray(cv2.remap(mask, table[..., 0], table[..., 1], cv2.INTER_LINEAR))

@@ -37,13 +37,12 @@ class Passage:
     def __init__(self, junction: Junction, route: Route, recipe: Recipe, windows: Windows) -> None:
         self.junction = junction
         self.closed = False
-        self._route, self._recipe, self._windows = route, recipe, windows
+        self._route, self._recipe, self._on_streets = route, recipe, windows
         is_ahead = route.now.pose.to_local(junction.x, junction.y)[0] > MAX_MISS
         self._since = route.end - (0 if is_ahead else SEARCH_BEHIND)
         self._centre = route.end  # metres driven at the centre
         self._early: Result | None = None
         self._approach: Reading | None = None
-        self._last_sight = recipe.tnet.last_sight(windows)
         self._fnet = recipe.start_fnet()
         self._fed: Sample | None = None
         self._steps = 0
@@ -52,6 +51,14 @@ class Passage:
     def d2i(self) -> float:
         """The distance to the intersection in metres, negative before it."""
         return self._route.now.distance - self._centre
+
+    @property
+    def _windows(self) -> Windows:
+        return self._on_streets.scaled(self._route.unit)
+
+    @property
+    def _last_sight(self) -> float:
+        return self._recipe.tnet.last_sight(self._windows)
 
     @property
     def answered(self) -> bool:
@@ -67,7 +74,7 @@ class Passage:
             else (junction.distance, 0.0)
         )
         d2i = route.end - self._centre
-        if miss > MAX_MISS or d2i < -2 * windows.reach - SEARCH_BEHIND:
+        if miss > MAX_MISS or d2i < -2 * self._on_streets.reach - SEARCH_BEHIND:
             self.closed = True
             if self._early and junction.foreseen:
                 yield self._unknown("final", Unanswered.NOT_PASSED())
@@ -121,7 +128,8 @@ class Passage:
     def _read_final(self, early: Result) -> Result:
         windows, reading, stamp = self._windows, self._approach, early.stamp
         if self._last_sight > -windows.l1:
-            if fault := _shortfall(self._window(windows.l2, -min(windows.l1, NEAREST_SIGHT))):
+            nearest = min(windows.l1, NEAREST_SIGHT * self._route.unit)
+            if fault := _shortfall(self._window(windows.l2, -nearest)):
                 return self._unknown("final", fault)
             used = self._sights(self._last_sight)
             reading, stamp = self._read(used, self._last_sight), used[-1].stamp

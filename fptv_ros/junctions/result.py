@@ -29,6 +29,10 @@ class GroundMap(NamedTuple):
     centre: tuple[float, float]  # the place's column and row
     cell: float  # metres
 
+    def scaled(self, unit: float) -> "GroundMap":
+        """Return the map of a place that is `unit` times as large."""
+        return self._replace(cell=self.cell * unit)
+
 
 class Scored:
     """What follows from seven scores, in the order of CLASSES, or from having none."""

@@ -24,6 +24,7 @@ class Glance(Protocol):
     """One look at the road ahead, from `pose`."""
 
     pose: Pose
+    unit: float  # the route's
     ground_map: GroundMap
     fault: Fault | None  # why what it shows is not a street
 
@@ -37,5 +38,5 @@ class Glance(Protocol):
 class Lookout(Protocol):
     """Looks for junctions with no map."""
 
-    def glance(self, samples: list[Sample]) -> Glance:
+    def glance(self, samples: list[Sample], unit: float) -> Glance:
         """Look ahead from the last of some usable samples."""

@@ -52,7 +52,7 @@ class Tracker:
         if len(usable) < MIN_FRAMES or route.end - usable[-1].distance > MAX_BASELINE:
             self._newest = self.glance = None
         elif usable[-1] is not self._newest:
-            self._newest, self.glance = usable[-1], self._lookout.glance(usable)
+            self._newest, self.glance = usable[-1], self._lookout.glance(usable, route.unit)
             self._faults.append(fault := self.glance.fault)
             if fault and len(self._faults) == DOUBTED_GLANCES and all(self._faults):
                 self._dropped.add(fault)
@@ -63,8 +63,10 @@ class Tracker:
     def _follow(self, glance: Glance, distance: float, first: float) -> None:
         unseen = list(self.tracks)
         for seen in glance.sightings():
-            if (track := _owner(self.tracks, seen)) is None:
-                if _ahead(glance, seen) > max(PASSED, MIN_APPROACH + first - distance):
+            if (track := _owner(self.tracks, seen, GATE * glance.unit)) is None:
+                if _ahead(glance, seen) > max(
+                    PASSED, MIN_APPROACH + (first - distance) / glance.unit
+                ):
                     doubted = seen._replace(probability=FRESHNESS * seen.probability)
                     self.tracks.append(Track(doubted))
             elif track in unseen:
@@ -87,11 +89,11 @@ class Tracker:
             track.id = f"detected-{self._count}"
 
 
-def _owner(tracks: list[Track], seen: Sighting) -> Track | None:
+def _owner(tracks: list[Track], seen: Sighting, gate: float) -> Track | None:
     """Return the track that a sighting is of. A faded one must be far nearer than a sure one."""
     return min(
-        (track for track in tracks if _gap(track.sighting, seen) <= GATE),
-        key=lambda track: _gap(track.sighting, seen) - GATE / 2 * track.sighting.probability,
+        (track for track in tracks if _gap(track.sighting, seen) <= gate),
+        key=lambda track: _gap(track.sighting, seen) - gate / 2 * track.sighting.probability,
         default=None,
     )
 
@@ -99,16 +101,16 @@ def _owner(tracks: list[Track], seen: Sighting) -> Track | None:
 def _is_kept(track: Track, glance: Glance, distance: float) -> bool:
     """Whether to keep a track. One with an id stays while it is near, however faint it grows."""
     if track.passed_at is not None:
-        return distance < track.passed_at + FORGOTTEN
+        return distance < track.passed_at + FORGOTTEN * glance.unit
     return (
-        track.sighting.centre.gap(glance.pose) < FAR
+        track.sighting.centre.gap(glance.pose) < FAR * glance.unit
         if track.id
         else track.sighting.probability > LOST
     )
 
 
 def _ahead(glance: Glance, sighting: Sighting) -> float:
-    return glance.pose.to_local(*sighting.centre[:2])[0]
+    return glance.pose.to_local(*sighting.centre[:2])[0] / glance.unit
 
 
 def _gap(one: Sighting, other: Sighting) -> float:

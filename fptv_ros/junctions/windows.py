@@ -28,3 +28,7 @@ class Windows:
     def reach(self) -> float:
         """How many metres before the centre the first window opens."""
         return max(self.l2, self.l3)
+
+    def scaled(self, unit: float) -> "Windows":
+        """Return the windows for places that are `unit` times as large."""
+        return self if unit == 1 else Windows(*(unit * length for length in astuple(self)))

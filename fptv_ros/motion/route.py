@@ -65,6 +65,7 @@ class Place(NamedTuple):
     centre: Pose
     path: Array
     bend: float | None = None  # radians to the left over BEND_LENGTH, once most of that is driven
+    unit: float = 1.0  # the route's
 
 
 class Route:
@@ -72,6 +73,7 @@ class Route:
 
     def __init__(self, length: float) -> None:
         self._length = length
+        self.unit = 1.0  # metres that stand for one of a street's, which are fewer on narrow paths
         self.points: list[TrackPoint] = []
         self.samples: list[Sample] = []
         self._frames: list[tuple[float, int]] = []  # distance and number
@@ -179,16 +181,16 @@ class Route:
 
     def place(self, x: float, y: float, distance: float, until: float) -> Place:
         """Describe the place at a distance, as known when the vehicle had driven `until`."""
-        approach = self.pose_at(min(distance - HEADING_SETBACK, until))
+        approach = self.pose_at(min(distance - HEADING_SETBACK * self.unit, until))
         known = self.points[: bisect_right(self.points, until, key=_DISTANCE)]
         path = np.array([point.pose[:2] for point in known]).reshape(-1, 2)
-        return Place(
-            Pose(x, y, approach.yaw, self.pose_at(distance).z), path, self._bend(distance, until)
-        )
+        centre = Pose(x, y, approach.yaw, self.pose_at(distance).z)
+        return Place(centre, path, self._bend(distance, until), self.unit)
 
     def _bend(self, distance: float, until: float) -> float | None:
-        start = max(distance - BEND_LENGTH / 2, self.start)
-        end = min(distance + BEND_LENGTH / 2, until, self.end)
-        if end - start < MIN_BEND_DRIVEN * BEND_LENGTH:
+        length = BEND_LENGTH * self.unit
+        start = max(distance - length / 2, self.start)
+        end = min(distance + length / 2, until, self.end)
+        if end - start < MIN_BEND_DRIVEN * length:
             return None
-        return wrap(self.pose_at(end).yaw - self.pose_at(start).yaw) * BEND_LENGTH / (end - start)
+        return wrap(self.pose_at(end).yaw - self.pose_at(start).yaw) * length / (end - start)

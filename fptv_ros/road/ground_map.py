@@ -49,22 +49,22 @@ class Mapper:
         """
         size, flags = (self.grid.columns, self.grid.rows), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         total, extra = np.zeros((*size[::-1], 4), np.float32), []
-        homographies = self._mask.matrix @ _sightlines(samples, place.centre) @ self._cell_to_place
+        homographies = self._mask.matrix @ _sightlines(samples, place) @ self._cell_to_place
         for age in range(1, len(samples) + 1):
             total += cv2.warpPerspective(evidences[-age], homographies[-age], size, flags=flags)
             if age == min(newest, len(samples)):
                 extra = _shares(total)[:2]
         return cv2.merge([*_shares(total), self._path(place), *extra])
 
-    def to_cells(self, points: Array, centre: Pose) -> Array:
+    def to_cells(self, points: Array, centre: Pose, unit: float = 1.0) -> Array:
         """Return the columns and rows of (n, 2) world points."""
         cos, sin = math.cos(centre.yaw), math.sin(centre.yaw)
         metres = (points - centre[:2]) @ np.array([[sin, -cos], [-cos, -sin]])
-        return np.asarray(metres / self.grid.cell + self.grid.centre)
+        return np.asarray(metres / (self.grid.cell * unit) + self.grid.centre)
 
     def _path(self, place: Place) -> Array:
         canvas = np.zeros((self.grid.rows, self.grid.columns), np.uint8)
-        line = np.rint(self.to_cells(place.path, place.centre) * 16).astype(np.int32)
+        line = np.rint(self.to_cells(place.path, place.centre, place.unit) * 16).astype(np.int32)
         cv2.polylines(canvas, [line], isClosed=False, color=255, thickness=2, shift=4)
         return canvas * np.float32(1 / 255)
 
@@ -75,16 +75,17 @@ def _shares(total: Array) -> list[Array]:
     return [road / visible, ground / visible, weight / (weight + HALF_SEEN)]
 
 
-def _sightlines(samples: Sequence[Sample], centre: Pose) -> Array:
+def _sightlines(samples: Sequence[Sample], place: Place) -> Array:
     """Return, for each sample, the matrix from metres around a place to rays of its view."""
+    centre, unit = place.centre, place.unit
     x, y, yaw, _, pitch = np.array([sample.pose for sample in samples]).T
     distance = np.array([sample.distance for sample in samples])
     gap = distance - distance[:, None]
-    ahead = (gap >= 0) & (gap <= SLOPE_LENGTH)
+    ahead = (gap >= 0) & (gap <= SLOPE_LENGTH * unit)
     # Where the road ahead dips, or the body rears, the ground lies lower in the image.
     tilt = np.clip(ahead @ pitch / ahead.sum(1) - pitch, -MAX_TILT, MAX_TILT)
 
-    cos, sin, dx, dy = np.cos(yaw), np.sin(yaw), centre.x - x, centre.y - y
+    cos, sin, dx, dy = np.cos(yaw), np.sin(yaw), (centre.x - x) / unit, (centre.y - y) / unit
     turn = centre.yaw - yaw
     forward = np.stack([np.cos(turn), -np.sin(turn), cos * dx + sin * dy], -1)
     left = np.stack([np.sin(turn), np.cos(turn), cos * dy - sin * dx], -1)

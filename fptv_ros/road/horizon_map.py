@@ -34,10 +34,12 @@ class HorizonMapper:
         self.grid, self._memory = horizon.grid, horizon.horizon_memory
         self._mapper = Mapper(scheme, horizon.grid)
 
-    def __call__(self, samples: list[Sample], evidence: Callable[[Sample], Array]) -> Array:
+    def __call__(
+        self, samples: list[Sample], evidence: Callable[[Sample], Array], unit: float = 1.0
+    ) -> Array:
         """Return the map for usable samples, of which the last is the vehicle's place."""
-        recent = [s for s in samples if s.distance >= samples[-1].distance - self._memory]
-        place = Place(recent[-1].pose, np.array([sample.pose[:2] for sample in recent]))
+        recent = [s for s in samples if s.distance >= samples[-1].distance - self._memory * unit]
+        place = Place(recent[-1].pose, np.array([sample.pose[:2] for sample in recent]), unit=unit)
         return self._mapper.fuse(recent, list(map(evidence, recent)), place, NEWEST)
 
 

@@ -29,13 +29,15 @@ class MapLookout:
         self._mapper, self._segment, self._network = mapper, segment, network
         self._centres = answer.cell_centres(mapper.grid).reshape(-1, 2)
 
-    def glance(self, samples: list[Sample]) -> "MapGlance":
+    def glance(self, samples: list[Sample], unit: float) -> "MapGlance":
         """Look ahead from the last of some usable samples."""
-        cells, grid = self._mapper(samples, self._evidence), self._mapper.grid
+        cells, grid = self._mapper(samples, self._evidence, unit), self._mapper.grid
         plain, mirror = self._network(np.stack([cells, cells[:, ::-1]]))[0]
         answers = ((plain + answer.mirrored(mirror)) / 2).reshape(-1, answer.CHANNELS)
         ground_map = GroundMap(cells[..., :4], grid.centre, grid.cell)
-        return MapGlance(samples[-1].pose, ground_map, self._centres, answers.astype(np.float64))
+        return MapGlance(
+            samples[-1].pose, ground_map, self._centres, answers.astype(np.float64), unit
+        )
 
     def _evidence(self, sample: Sample) -> Array:
         return self._segment(sample).evidence
@@ -44,9 +46,11 @@ class MapLookout:
 class MapGlance:
     """Each cell's answer is a vote for a centre near it."""
 
-    def __init__(self, pose: Pose, ground_map: GroundMap, cells: Array, answers: Array) -> None:
-        self.pose, self.ground_map, self._cells, self._answers = pose, ground_map, cells, answers
-        self.fault = check_road(ground_map)
+    def __init__(
+        self, pose: Pose, ground_map: GroundMap, cells: Array, answers: Array, unit: float
+    ) -> None:
+        self.pose, self.unit, self._cells, self._answers = pose, unit, cells, answers
+        self.fault, self.ground_map = check_road(ground_map), ground_map.scaled(unit)
         self._presence = 1 / (1 + np.exp(-answers[:, answer.PRESENCE].clip(-30, 30)))
         self._votes = cells + answers[:, answer.OFFSET]
 
@@ -61,14 +65,14 @@ class MapGlance:
 
     def at(self, x: float, y: float) -> Sighting:
         """Return what is seen at a point, however unlike a junction it looks."""
-        gaps = np.hypot(*(self._cells - self.pose.to_local(x, y)).T)
+        gaps = np.hypot(*(self._cells - np.divide(self.pose.to_local(x, y), self.unit)).T)
         near = self._presence * (gaps <= max(answer.NEAR, gaps.min()))
         return self._sighting(near**2, near.max())
 
     def _sighting(self, weights: Array, probability: float) -> Sighting:
         mean = np.average(self._answers, 0, weights)
-        centre = self.pose.moved(*np.average(self._votes, 0, weights).tolist())
-        axes = rotation(self.pose.yaw)[:2, :2] * np.exp(mean[answer.LOG_SIGMA])
+        centre = self.pose.moved(*(self.unit * np.average(self._votes, 0, weights)).tolist())
+        axes = rotation(self.pose.yaw)[:2, :2] * np.exp(mean[answer.LOG_SIGMA]) * self.unit
         return Sighting(
             centre._replace(yaw=centre.yaw + float(mean[answer.APPROACH]), pitch=0.0),
             axes @ axes.T,

@@ -57,7 +57,7 @@ class MapReader:
         ground_map = GroundMap(cells, self._mapper.grid.centre, self._mapper.grid.cell)
         visible = visibility.mouths_seen(ground_map)
         fault = visibility.check(ground_map, visible)
-        return Reading(visibility.spread(scores, visible), ground_map, fault)
+        return Reading(visibility.spread(scores, visible), ground_map.scaled(place.unit), fault)
 
 
 def _bend_classes(bend: float) -> Array:

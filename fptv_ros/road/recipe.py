@@ -1,5 +1,7 @@
 """The `roadmap` recipe: its T-Net, F-Net and I-Net, as one model's manifest describes them."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fptv_ros.camera.lens import Camera
@@ -15,8 +17,9 @@ from .fnet import StreamingFNet
 from .horizon_map import HorizonMapper
 from .lookout import MapLookout
 from .reader import MapReader
-from .scheme import HorizonScheme, Scheme
+from .scheme import REFERENCE_HEIGHT, HorizonScheme, Scheme
 from .view import standard_view
+from .visibility import width_ahead
 
 HORIZON_FILE = "horizon.onnx"
 
@@ -48,6 +51,11 @@ class RoadmapRecipe:
     def prepare(self, image: Array, camera: Camera, mount: Mount) -> Picture:
         """Warp a frame to the standard view."""
         return standard_view(image, camera, mount, self.scheme)
+
+    def road_width(self, image: Array, camera: Camera, mount: Mount) -> float | None:
+        """Return the width of the road ahead in camera heights, if there is a road."""
+        picture = self.prepare(image, camera, replace(mount, height=REFERENCE_HEIGHT))
+        return width_ahead(self.tnet.segment.of(picture).road * picture.coverage, self.scheme.mask)
 
     def start_fnet(self) -> StreamingFNet:
         """Begin a passage."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from fptv_ros.common.arrays import Array
 from fptv_ros.inference.runtimes.base import Network
-from fptv_ros.motion.route import Sample
+from fptv_ros.motion.route import Picture, Sample
 
 from .ground_map import ROAD, Mapper
 
@@ -30,8 +30,10 @@ class Segmenter:
         """Segment a sample that has a picture."""
         if (known := self._known.get(sample)) is None:
             assert sample.picture
-            view, coverage = sample.picture
-            mask = self._network(view[None, ..., None].astype(np.float32))[0][0]
-            known = Segmented(mask[..., ROAD].copy(), self._mapper.evidence(mask, coverage))
-            self._known[sample] = known
+            known = self._known[sample] = self.of(sample.picture)
         return known
+
+    def of(self, picture: Picture) -> Segmented:
+        """Segment a standard view."""
+        mask = self._network(picture.pixels[None, ..., None].astype(np.float32))[0][0]
+        return Segmented(mask[..., ROAD].copy(), self._mapper.evidence(mask, picture.coverage))

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from fptv_ros.camera.lens import Camera
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.faults import Cause, Fault
 from fptv_ros.junctions.exits import CLASSES, MANOEUVRES
@@ -18,6 +19,7 @@ MIN_VISIBLE = 0.3
 MIN_PATH_CELLS = 12
 MIN_ROAD_DRIVEN = 0.35
 MIN_WIDTH = 2.5  # metres
+MEASURED = 8.0, 15.0  # camera heights ahead, where a street's whole width is in view of a low one
 _ADDING = [
     np.eye(len(CLASSES))[[CLASSES.index(exits | way) for exits in CLASSES]] for way in MANOEUVRES
 ]
@@ -47,6 +49,14 @@ def spread(scores: Array, visible: Array) -> Array:
     for adding, share in zip(_ADDING, UNSEEN_ODDS * (1 - visible), strict=True):
         scores = (1 - share) * scores + share * scores @ adding
     return scores
+
+
+def width_ahead(road: Array, mask: Camera) -> float | None:
+    """Return the width of a mask's road in camera heights, if it shows any."""
+    dips = (np.arange(mask.height) - mask.cy) / mask.fy
+    rows = (dips > 1 / MEASURED[1]) & (dips < 1 / MEASURED[0])
+    width = float(np.median((road[rows] > 0.5).sum(1) / mask.fx / dips[rows]))
+    return width if width > 1 else None
 
 
 def check(ground_map: GroundMap, visible: Array) -> Fault | None:

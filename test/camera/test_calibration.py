@@ -125,3 +125,25 @@ def test_real_heights_are_found_within_60_m(data, pipeline, folder, scale, heigh
 def test_a_lens_that_was_never_calibrated_is_named(good):
     events = good.changed(Camera, lambda camera: replace(camera, fx=1.0, fy=1.0))
     assert "focal length of 1 pixels" in good.play(events)[0].reason
+
+
+@pytest.mark.parametrize("by_file", [True, False])
+def test_a_small_robot_on_narrow_paths_gets_a_cars_results_at_its_own_scale(good, by_file):
+    scale, horizons = 0.3, []
+    events = good.changed(
+        Odometry, lambda o: o._replace(pose=o.pose._replace(x=o.pose.x * scale, y=o.pose.y * scale))
+    )
+    classifier = good.pipeline.classifier(good.junctions if by_file else None)
+    classifier.on_horizon(horizons.append)
+    results = finals(play(classifier, events))
+    assert labels(results) == LABELS
+    for small, large in zip(results, finals(good.results), strict=True):
+        assert np.divide(small.centre[:2], scale) == pytest.approx(large.centre[:2], abs=5)
+    assert horizons[-1].ground_map.cell == pytest.approx(0.6 * scale, rel=0.1)
+
+
+def test_a_low_camera_on_streets_keeps_their_scale(good):
+    classifier = good.pipeline.classifier(good.junctions)
+    units = [(classifier.push(e), classifier.route.unit)[1] for e in drive_with(Mount(0.5), TALL)]
+    assert classifier.sampler.calibration.mount.height == pytest.approx(0.5, rel=0.08)
+    assert set(units) == {1.0}

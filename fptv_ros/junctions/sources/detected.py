@@ -37,12 +37,12 @@ class DetectedSource(Source):
         for name, seen in tracks.items():
             before, foreseen = self._yielded.get(name, (None, False))
             if before is None:
-                gap = seen.centre.gap(route.now.pose)
+                gap = seen.centre.gap(route.now.pose) / route.unit
                 is_due = seen.probability >= LIKELY and gap <= self._early
                 if name in self._done or not (is_due and self._tracker.glance):
                     continue
                 ahead, _ = route.now.pose.to_local(*seen.centre[:2])
-                foreseen = ahead >= min(FORESEEN, self._early / 2)
+                foreseen = ahead / route.unit >= min(FORESEEN, self._early / 2)
             if seen is not before:
                 self._yielded[name] = seen, foreseen
                 yield Junction(
