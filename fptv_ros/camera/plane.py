@@ -18,6 +18,7 @@ MIN_STRIPS = 3
 SLACK = 2.0  # usual errors of a sounding
 # The weight on the camera not being rolled, by the soundings' reach: far road banks another way.
 ROLL_DOUBTS = (14, 28), (0.1, 50)
+_DESIGN = np.stack([np.ones(STRIPS), SIDEWAYS])
 
 
 class Plane(NamedTuple):
@@ -56,9 +57,11 @@ class PlaneFit:
         if found.sum() < MIN_AGREEING:
             return
         kept, plane = kept._replace(depths=depths), Plane(_commonest(depths[found]), 0.0)
+        weights, spread = metres * kept.matches**2, kept.spread
+        doubt = float(np.interp(np.median(kept.reach), *ROLL_DOUBTS))
         for width in (1.5, 1, 1, 1):
-            plane = _refit(plane, kept, metres, width)
-        agree = found & (np.abs(plane.errors(depths)) < 1.3 * kept.spread)
+            plane = _refit(plane, depths, weights, width * spread, doubt)
+        agree = found & (np.abs(plane.errors(depths)) < 1.3 * spread)
         if agree.sum() >= max(MIN_AGREEING, MIN_SHARE * found.sum()):
             self.plane, self.support = plane, float((agree * metres).sum()) / STRIPS
 
@@ -69,13 +72,11 @@ def _commonest(depths: Array) -> float:
     return float(ordered[crowd.argmax() + crowd.max() // 2])
 
 
-def _refit(plane: Plane, kept: Soundings, metres: Array, width: float) -> Plane:
-    """Take one step of reweighted least squares. Errors past `width` spreads count for little."""
-    errors = plane.errors(kept.depths)
-    weights = metres * kept.matches**2 * np.exp(-((errors / width / kept.spread) ** 2) / 2) + 1e-12
-    doubt = np.interp(np.median(kept.reach), *ROLL_DOUBTS)
-    design = np.stack([np.ones(STRIPS), SIDEWAYS])
-    normal = (design * weights.sum(0)) @ design.T + np.diag([0, doubt])
-    pull = design @ (weights * errors).sum(0) - (0, doubt * plane.roll)
+def _refit(plane: Plane, depths: Array, weights: Array, widths: Array, doubt: float) -> Plane:
+    """Take one step of reweighted least squares. Errors past their `widths` count for little."""
+    errors = plane.errors(depths)
+    weights = weights * np.exp(-((errors / widths) ** 2) / 2) + 1e-12
+    normal = (_DESIGN * weights.sum(0)) @ _DESIGN.T + np.diag([0, doubt])
+    pull = _DESIGN @ (weights * errors).sum(0) - (0, doubt * plane.roll)
     grow, tilt = np.linalg.solve(normal, pull).tolist()
     return Plane(plane.height * math.exp(grow), float(np.clip(plane.roll + tilt, -0.5, 0.5)))

@@ -11,7 +11,8 @@ from .tracks import Tracks
 
 MIN_TRACKS = 10
 TOLERANCE = 0.4  # pixels from a track's end to its epipolar line
-_DRAWS = np.random.default_rng(0).random((32, 3))
+_NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
+_DRAWS = np.outer(np.arange(1, 33), np.sqrt([2, 3, 5])) % 1  # spread as evenly as random ones
 
 
 class Stride(NamedTuple):
@@ -45,10 +46,10 @@ def solve_along(tracks: Tracks, focal: float, turn: Array, travel: Array) -> Str
     if len(tracks.after) < MIN_TRACKS:
         return None
     travel = cv2.Rodrigues(cv2.Rodrigues(turn)[0] / 2)[0] @ travel  # in the second shot's axes
-    before, normals = _unit(tracks.before) @ turn.T, np.cross(_unit(tracks.after), travel)
+    before, normals = _unit(tracks.before) @ turn.T, _cross(_unit(tracks.after), travel)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
     # A small further rotation moves each track off its epipolar plane linearly.
-    slopes, errors = np.cross(before, normals), (before * normals).sum(1)
+    slopes, errors = _cross(before, normals), (before * normals).sum(1)
     triples = (_DRAWS * len(errors)).astype(int)
     trials = np.linalg.solve(slopes[triples] + 1e-9 * np.eye(3), -errors[triples, None])[..., 0]
     fits = np.abs(trials @ slopes.T + errors) < TOLERANCE / focal
@@ -70,6 +71,11 @@ def _stride(tracks: Tracks, turn: Array, travel: Array, fits: Array) -> Stride |
         return None
     middle = travel + turn.T @ travel
     return Stride(turn, middle / np.linalg.norm(middle), tracks.pixels[fits])
+
+
+def _cross(one: Array, other: Array) -> Array:
+    """Return what `np.cross` does, without the checks that are most of its time."""
+    return np.asarray(one[..., _NEXT] * other[..., _LAST] - one[..., _LAST] * other[..., _NEXT])
 
 
 def _unit(rays: Array) -> Array:

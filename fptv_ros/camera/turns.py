@@ -3,9 +3,8 @@
 import math
 from collections import deque
 from enum import Enum, auto
+from statistics import median
 from typing import NamedTuple
-
-import numpy as np
 
 KEPT = 16  # pairs of frames
 ENDS = 3  # The headings at each end are a median of this many, as odometry's may be noisy.
@@ -46,10 +45,10 @@ class Turns:
         self._kept.append(_Headings(stamp, seen_before + seen, reported_before + reported))
         if len(self._kept) < 2 * ENDS:
             return Agreement.NO_TURN
-        headings = np.array([kept[1:] for kept in self._kept])
-        seen, reported = np.median(headings[-ENDS:], 0) - np.median(headings[:ENDS], 0)
+        _, *headings = zip(*self._kept, strict=True)
+        seen, reported = (median(each[-ENDS:]) - median(each[:ENDS]) for each in headings)
         error, both_turn = abs(seen - reported), min(abs(seen), abs(reported)) > CLEAR_TURN
-        if error > SLACK + SHARE * np.ptp(headings, axis=0).min():
+        if error > SLACK + SHARE * min(max(each) - min(each) for each in headings):
             mirrored = both_turn and abs(seen + reported) < error / 3
             return Agreement.OPPOSITE if mirrored else Agreement.DIFFERENT
         return Agreement.SAME if both_turn and error < SHARE * abs(seen) else Agreement.NO_TURN

@@ -86,8 +86,9 @@ def _sightlines(samples: Sequence[Sample], place: Place) -> Array:
     tilt = np.clip(ahead @ pitch / ahead.sum(1) - pitch, -MAX_TILT, MAX_TILT)
 
     cos, sin, dx, dy = np.cos(yaw), np.sin(yaw), (centre.x - x) / unit, (centre.y - y) / unit
-    turn = centre.yaw - yaw
-    forward = np.stack([np.cos(turn), -np.sin(turn), cos * dx + sin * dy], -1)
-    left = np.stack([np.sin(turn), np.cos(turn), cos * dy - sin * dx], -1)
-    down = tilt[:, None] * forward + (0, 0, REFERENCE_HEIGHT)
-    return np.stack([-left, down, forward], 1)
+    along, across = np.cos(centre.yaw - yaw), np.sin(centre.yaw - yaw)
+    right, forward = (-across, -along, sin * dx - cos * dy), (along, -across, cos * dx + sin * dy)
+    lines = np.array([right, forward, forward])
+    lines[1] *= tilt
+    lines[1, 2] += REFERENCE_HEIGHT
+    return lines.transpose(2, 0, 1)

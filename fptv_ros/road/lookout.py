@@ -70,8 +70,9 @@ class MapGlance:
         return self._sighting(near**2, near.max())
 
     def _sighting(self, weights: Array, probability: float) -> Sighting:
-        mean = np.average(self._answers, 0, weights)
-        centre = self.pose.moved(*(self.unit * np.average(self._votes, 0, weights)).tolist())
+        shares = weights / weights.sum()
+        mean = shares @ self._answers
+        centre = self.pose.moved(*(self.unit * shares @ self._votes).tolist())
         axes = rotation(self.pose.yaw)[:2, :2] * np.exp(mean[answer.LOG_SIGMA]) * self.unit
         return Sighting(
             centre._replace(yaw=centre.yaw + float(mean[answer.APPROACH]), pitch=0.0),
