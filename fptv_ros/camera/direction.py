@@ -23,6 +23,7 @@ class Direction:
 
     def __init__(self) -> None:
         self.support = 0  # how many pairs agree
+        self.is_aside = False  # whether the last direction watched was as far off as a knock
         self._middle: Array | None = None
         self._measured: deque[Array] = deque(maxlen=KEPT)
         self._recent: deque[tuple[int, Array]] = deque(maxlen=RECENT)
@@ -64,6 +65,9 @@ class Direction:
         if self._middle is None:
             return None
         self._recent.append((stamp, _angles(travel)))
+        self.is_aside = bool((np.abs(self._recent[-1][1] - self._middle) > KNOCK).any())
+        if not self.is_aside:
+            return None
         errors = np.array([angles for _, angles in self._recent]) - self._middle
         steady = np.abs(errors - np.median(errors, 0)) < AGREEMENT
         aside = np.abs((np.sign(errors) * ((np.abs(errors) > KNOCK) & steady)).sum(0))

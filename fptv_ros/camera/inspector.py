@@ -1,5 +1,7 @@
 """Looks at frames in pairs, to calibrate the camera and to judge whether it can see."""
 
+from operator import lt
+
 import numpy as np
 
 from fptv_ros.common.arrays import Array
@@ -9,17 +11,18 @@ from fptv_ros.motion.spacing import is_due
 from fptv_ros.motion.track import TrackPoint
 
 from .blockage import Blockage, column_bearings
-from .bonnet import MEMORY, Bonnet
+from .bonnet import Bonnet
 from .calibration import Calibration, has_drifted
 from .mount import MaskedMount
 from .pair import MAX_BASELINE, Pair
 from .shot import COARSE, Shot
 from .trust import Trust
+from .vigilance import Vigilance
 
 FIRST_SPACING = 0.7  # metres between shots, until the height is known
 SPACING = 1.25  # camera heights
 MIN_SPACING = 0.3  # metres
-BONNET_PERIODS = 2, 12  # shots between looks at it, and between tracings, once all is settled
+BONNET_PERIOD = 8  # shots between tracings, once all is settled
 
 
 class Inspector:
@@ -27,7 +30,7 @@ class Inspector:
 
     def __init__(self, calibration: Calibration) -> None:
         self.calibration, self.trust = calibration, Trust()
-        self._bonnet, self._blockage = Bonnet(), Blockage()
+        self._bonnet, self._blockage, self._vigilance = Bonnet(), Blockage(), Vigilance()
         self._clear: tuple[float, ...] = tuple(self._bonnet.edge.tolist())
         self._previous: Shot | None = None
         self._count = 0
@@ -53,8 +56,8 @@ class Inspector:
 
     def is_stale(self, stamp: int, mount: MaskedMount) -> bool:
         """Whether the frame at a stamp, prepared for a mount, should be prepared again."""
-        recent = stamp >= self._blockage.since
-        return has_drifted(mount, self.calibration.mount) or (recent and mount.clear != self._clear)
+        covered = stamp >= self._blockage.since and any(map(lt, self._clear, mount.clear))
+        return covered or has_drifted(mount, self.calibration.mount)
 
     def restart(self) -> None:
         """Begin a new track, on which distances start again."""
@@ -74,23 +77,40 @@ class Inspector:
     def add(self, shot: Shot, route: Route) -> None:
         """Take the shot from the end of the route."""
         before = self._previous
-        driven = route.driven_since(before.point) if before else 0.0
-        if before and driven < MIN_SPACING:
+        if before and shot.point.distance - before.point.distance < MIN_SPACING:
             return
-        self._previous = shot
-        self._count += 1
-        is_busy = self._count < MEMORY or not self.calibration.estimator.is_settled
-        if is_busy or self._count % BONNET_PERIODS[0] == 0:
-            self._bonnet.add(shot.reduced(COARSE), self.calibration.mount)
-        if not self.calibration.estimator.is_settled or self._count % BONNET_PERIODS[1] == 0:
-            self._bonnet.locate()
-        if before is None or before.grey.shape != shot.grey.shape:
-            return
-        self.trust.weigh_gap(before.point.stamp, is_wide=driven > MAX_BASELINE)
-        if driven <= MAX_BASELINE:
+        self._previous, is_pair = shot, before and before.grey.shape == shot.grey.shape
+        if not self._is_quiet:
+            self._vigilance.doubt()
+        if before and is_pair:
+            is_wide = shot.point.distance - before.point.distance > MAX_BASELINE
+            self.trust.weigh_gap(before.point.stamp, is_wide=is_wide)
+            if not self._vigilance.wants(before, shot):
+                return
+        self._find_bonnet(shot)
+        if (
+            before
+            and is_pair
+            and MIN_SPACING <= (driven := route.driven_since(before.point)) <= MAX_BASELINE
+        ):
             estimator, mount = self.calibration.estimator, self.calibration.mount
             forward = estimator.direction.forward
             self._compare(Pair(before, shot, driven, mount, forward, finely=estimator.wants_detail))
+
+    @property
+    def _is_quiet(self) -> bool:
+        """Whether the mount is settled, and nothing has hinted at a fault."""
+        estimator = self.calibration.estimator
+        is_known = (
+            estimator.is_settled and estimator.is_overdue and not estimator.direction.is_aside
+        )
+        return is_known and self.trust.is_clean and not self._blockage.is_suspected
+
+    def _find_bonnet(self, shot: Shot) -> None:
+        self._count += 1
+        self._bonnet.add(shot.reduced(COARSE), self.calibration.mount)
+        if not self.calibration.estimator.is_settled or self._count % BONNET_PERIOD == 0:
+            self._bonnet.locate()
 
     def _compare(self, pair: Pair) -> None:
         self.trust.weigh_motion(pair, self.calibration.estimator)

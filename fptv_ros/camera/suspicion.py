@@ -23,7 +23,7 @@ class Suspicion:
     """
 
     def __init__(self) -> None:
-        self._level, self._turned = 0.0, 0
+        self.level, self._turned = 0.0, 0
         self._pending: Fault | None = None
         self._spans: deque[_Span] = deque(maxlen=KEPT_SPANS)
 
@@ -40,13 +40,13 @@ class Suspicion:
     def add(self, weight: float, since: int, fault: Fault) -> None:
         """Take evidence from a stamp on: positive for the fault, and negative against it."""
         convicted = self.fault is not None
-        if self._level == float(convicted):
+        if self.level == float(convicted):
             self._turned = since
         self._pending = fault if weight >= STRONG else None
-        self._level = min(1.0, max(0.0, self._level + weight))
-        if self._level == 1 and not convicted:
+        self.level = min(1.0, max(0.0, self.level + weight))
+        if self.level == 1 and not convicted:
             self._spans.append(_Span(fault, self._turned))
-        elif self._level == 0 and convicted:
+        elif self.level == 0 and convicted:
             self._spans[-1].end = self._turned
 
     def fault_at(self, stamp: int) -> Fault | None:

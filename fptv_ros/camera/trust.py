@@ -60,6 +60,11 @@ class Trust:
         """Whether nothing is held against the latest frames."""
         return all(suspicion.is_calm for suspicion in self._suspicions.values())
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether nothing at all is held against the camera, however slight."""
+        return not any(suspicion.level for suspicion in self._suspicions.values())
+
     def fault_at(self, stamp: int) -> Fault | None:
         """Return why the frame at a stamp is not believed, by all that is known now."""
         return next(

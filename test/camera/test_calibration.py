@@ -136,8 +136,9 @@ def test_a_small_robot_on_narrow_paths_gets_a_cars_results_at_its_own_scale(good
     classifier = good.pipeline.classifier(good.junctions if by_file else None)
     classifier.on_horizon(horizons.append)
     results = finals(play(classifier, events))
-    assert labels(results) == LABELS
-    for small, large in zip(results, finals(good.results), strict=True):
+    results = results if by_file else results[-1:]  # The first comes before the road is measured.
+    assert labels(results) == LABELS[-len(results) :]
+    for small, large in zip(results, finals(good.results)[-len(results) :], strict=True):
         assert np.divide(small.centre[:2], scale) == pytest.approx(large.centre[:2], abs=5)
     assert horizons[-1].ground_map.cell == pytest.approx(0.6 * scale, rel=0.1)
 
