@@ -67,7 +67,7 @@ class Blockage:
     @property
     def is_suspected(self) -> bool:
         """Whether the last pair had no track in a wide part of the view."""
-        return bool(self._pairs) and np.count_nonzero(self._pairs[-1].tracks) < OPEN * COLUMNS
+        return bool(self._pairs and np.count_nonzero(self._pairs[-1].tracks) < OPEN * COLUMNS)
 
     def add(self, stamp: int, driven: float, pixels: Array) -> None:
         """Take the tracks, as shares of the image's size, of the pair that starts at a stamp."""

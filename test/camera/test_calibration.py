@@ -133,13 +133,15 @@ def test_a_small_robot_on_narrow_paths_gets_a_cars_results_at_its_own_scale(good
     events = good.changed(
         Odometry, lambda o: o._replace(pose=o.pose._replace(x=o.pose.x * scale, y=o.pose.y * scale))
     )
-    classifier = good.pipeline.classifier(good.junctions if by_file else None)
+    junctions = good.junctions if by_file else None
+    classifier = good.pipeline.classifier(junctions)
     classifier.on_horizon(horizons.append)
     results = finals(play(classifier, events))
-    results = results if by_file else results[-1:]  # The first comes before the road is measured.
-    assert labels(results) == LABELS[-len(results) :]
-    for small, large in zip(results, finals(good.results)[-len(results) :], strict=True):
-        assert np.divide(small.centre[:2], scale) == pytest.approx(large.centre[:2], abs=5)
+    assert labels(results) == LABELS
+    for small, large in zip(
+        results, finals(good.pipeline.replay(good.folder, junctions)), strict=True
+    ):
+        assert np.divide(small.centre[:2], scale) == pytest.approx(large.centre[:2], abs=4)
     assert horizons[-1].ground_map.cell == pytest.approx(0.6 * scale, rel=0.1)
 
 
