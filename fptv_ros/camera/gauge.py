@@ -26,7 +26,7 @@ class Gauge:
     def offer(self, height: float, measure: Callable[[], float | None]) -> None:
         """Take a shot. `measure` gives its road's width in camera heights, if it shows one."""
         self._shots += 1
-        if height >= LOW or (len(self._widths) > KEPT // 2 and self._shots % PERIOD):
+        if height >= LOW or (len(self._widths) == KEPT and self._shots % PERIOD):
             return
         if width := measure():
             self._widths.append(width)
