@@ -6,7 +6,8 @@ from typing import Protocol, TypeAlias
 
 from fptv_ros.common.arrays import Array
 
-Network: TypeAlias = Callable[..., list[Array]]  # float32 inputs to outputs, in the file's order
+# From float32 inputs to outputs, in the file's order. Threads may share one.
+Network: TypeAlias = Callable[..., list[Array]]
 
 
 class Runtime(Protocol):

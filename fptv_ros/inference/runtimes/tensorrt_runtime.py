@@ -2,6 +2,7 @@
 
 import functools
 import logging
+import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,7 +68,7 @@ class _Engine:
     """An engine with pinned and device buffers that are allocated once."""
 
     def __init__(self, gpu: _Gpu, serialised: bytes) -> None:
-        self._gpu, cuda = gpu, gpu.cuda
+        self._gpu, self._lock, cuda = gpu, threading.Lock(), gpu.cuda
         # The place of a host buffer in `gpu.owned`, which alone may hold it, and a device address:
         self._inputs: list[tuple[int, int]] = []
         self._outputs: list[tuple[int, int]] = []
@@ -90,7 +91,7 @@ class _Engine:
     def __call__(self, *inputs: Array) -> list[Array]:
         gpu, cuda = self._gpu, self._gpu.cuda
         stream, context = gpu.owned[0], gpu.owned[self._index]
-        with gpu.current():
+        with self._lock, gpu.current():
             for (host, device), values in zip(self._inputs, inputs, strict=True):
                 gpu.owned[host][...] = values
                 cuda.memcpy_htod_async(device, gpu.owned[host], stream)
@@ -99,7 +100,7 @@ class _Engine:
             for host, device in self._outputs:
                 cuda.memcpy_dtoh_async(gpu.owned[host], device, stream)
             stream.synchronize()
-        return [np.array(gpu.owned[host]) for host, _ in self._outputs]
+            return [np.array(gpu.owned[host]) for host, _ in self._outputs]
 
 
 class TensorRtRuntime:
