@@ -37,7 +37,7 @@ from .junctions.passages import Passages
 from .junctions.recipe import Recipe
 from .junctions.result import Result
 from .junctions.sources.accountable import Accountable
-from .junctions.sources.base import Source
+from .junctions.sources.base import Source, SourceKind
 from .junctions.sources.choice import SourceChoice, choose_source
 from .junctions.sources.detected import DetectedSource
 from .junctions.sources.sequence import CountedSource
@@ -121,6 +121,11 @@ class Classifier:
     def on_horizon(self, listener: Callable[[Horizon], None] | None) -> None:
         """Have `push` call `listener` with the junctions ahead, for up to ten frames a second."""
         self._outlook.listener = listener
+
+    @property
+    def looks_ahead(self) -> bool:
+        """Whether every sample is segmented, and not just those in a window."""
+        return bool(self._outlook.listener) or self.source.kind is SourceKind.DETECTOR
 
     @property
     def skew(self) -> int | None:

@@ -21,6 +21,7 @@ from .inspector import Inspector
 from .lens import Camera, shrink
 from .lens_choice import lens_for
 from .mount import MaskedMount, Mount
+from .preview import Foreseen, Preview
 from .settings import CameraSettings
 from .shot import Shot
 
@@ -40,6 +41,9 @@ class Preparation(Protocol):
     def prepare(self, image: Array, camera: Camera, mount: Mount) -> Picture:
         """Reduce a frame to what the networks need."""
 
+    def anticipate(self, picture: Picture) -> Picture:
+        """Do now, on any thread, what the networks will ask of a picture."""
+
     def road_width(self, image: Array, camera: Camera, mount: Mount) -> float | None:
         """Return the width of the road ahead in camera heights, if the recipe sees one."""
 
@@ -48,6 +52,7 @@ class _Kept(NamedTuple):
     shot: Shot
     mount: MaskedMount  # that its picture was prepared for
     unit: float = 1.0
+    ready: tuple[MaskedMount | None, Picture | None] = None, None  # from a preview
 
 
 class Sampler:
@@ -92,6 +97,21 @@ class Sampler:
         self._exposure, self.inspector = ExposureCheck(), Inspector(self.calibration.afresh())
         self._gauge = Gauge()
 
+    def preview(self, image: Array, *, deeply: bool) -> Preview:
+        """Work on a frame ahead of its turn, on any thread. `deeply` also runs the segmenter."""
+        if not self._recipe.needs_geometry:
+            return Preview(image)
+        try:
+            lens = self._lens_for(image)
+        except BadMessageError:  # The lens may yet come.
+            return Preview(image)
+        reduced = shrink(image, lens, *self._recipe.detail)
+        if not (deeply and (mount := self.inspector.calm_mount)):
+            return Preview(image, lens, reduced)
+        mount = self._on_street(mount)
+        picture = self._recipe.anticipate(self._recipe.prepare(*reduced, mount))
+        return Preview(image, lens, reduced, mount, picture)
+
     def offer(self, tick: Tick, route: Route) -> None:
         """Add the tick's frame to the route, or the reason that there is none, if one is due."""
         point, samples, load = tick.point, route.samples, tick.frame and tick.frame.load
@@ -121,25 +141,34 @@ class Sampler:
         if load is None:
             return replace(sample, fault=NoFrame.NONE_CAME())
         try:
-            self._look(sample, load(), route)
+            self._look(
+                sample, load.preview() if isinstance(load, Foreseen) else Preview(load()), route
+            )
         except BadMessageError as error:
             sample.fault = error.fault
             self._dropped.add(error.fault)
         return sample
 
-    def _look(self, sample: Sample, image: Array, route: Route) -> None:
-        self._exposure.check(image)
-        height, width = image.shape[:2]
+    def _lens_for(self, image: Array) -> Camera:
+        return lens_for(image.shape[1], image.shape[0], self.camera, self._settings.fov)
+
+    def _on_street(self, mount: MaskedMount) -> MaskedMount:
+        return mount if self.unit == 1 else replace(mount, height=mount.height / self.unit)
+
+    def _look(self, sample: Sample, seen: Preview, route: Route) -> None:
+        self._exposure.check(image := seen.image)
         if self._recipe.needs_geometry:
-            camera = lens_for(width, height, self.camera, self._settings.fov)
-            shot = Shot(*shrink(image, camera, *self._recipe.detail), route.now)
+            if (lens := self._lens_for(image)) != seen.lens:
+                seen = Preview(image)
+            shot = Shot(*(seen.reduced or shrink(image, lens, *self._recipe.detail)), route.now)
             self.inspector.add(shot, route)
-            self._kept[sample] = _Kept(shot, mount := self.inspector.mount)
+            mount = self.inspector.mount
+            self._kept[sample] = _Kept(shot, mount, ready=(seen.mount, seen.picture))
             if not self.inspector.fault:
                 measure = partial(self._recipe.road_width, shot.grey, shot.camera, mount)
                 self._gauge.offer(mount.height, measure)
         else:
-            camera = Camera.from_fov(width, height, ASSUMED_FOV)
+            camera = Camera.from_fov(image.shape[1], image.shape[0], ASSUMED_FOV)
             sample.picture = self._recipe.prepare(image, camera, self.calibration.mount)
             self.used += 1
 
@@ -157,8 +186,11 @@ class Sampler:
         )
         if fault == sample.fault and (fault or is_fresh):
             return sample
-        shot, on_street = kept.shot, replace(mount, height=mount.height / self.unit)
-        picture = None if fault else self._recipe.prepare(shot.grey, shot.camera, on_street)
+        shot, on_street, (made_for, picture) = kept.shot, self._on_street(mount), kept.ready
+        if fault:
+            picture = None
+        elif made_for != on_street:
+            picture = self._recipe.prepare(shot.grey, shot.camera, on_street)
         self.used += bool(picture) - bool(sample.picture)
         revised = replace(sample, picture=picture, fault=fault)
         self._kept[revised] = _Kept(shot, mount, self.unit)

@@ -35,6 +35,7 @@ class Picture(NamedTuple):
 
     pixels: Array
     coverage: Array | None = None
+    mask: Array | None = None  # the segmenter's answer, if it was run ahead of time
 
 
 @dataclass(eq=False)

@@ -12,6 +12,7 @@ from fptv_ros.pipeline import Assembly, Classifier
 
 from .drives import open_drive
 from .drives.base import Drive
+from .foresight import with_foresight
 from .locating import check_on_drive
 from .replay import play
 from .survey import Survey
@@ -36,7 +37,7 @@ class Pipeline(Assembly):
         classifier, opened = self._start(drive, junctions)
         made: list[Horizon] = []
         classifier.on_horizon(made.append)
-        for event in opened.events():
+        for event in with_foresight(opened.events(), classifier):
             classifier.push(event)
             yield from made
             made.clear()
@@ -63,7 +64,7 @@ class Pipeline(Assembly):
 
 def _played(classifier: Classifier, drive: Drive) -> Iterator[Result]:
     result = None
-    for result in play(classifier, drive.events()):
+    for result in play(classifier, with_foresight(drive.events(), classifier)):
         yield result
     if result is None:
         _check(classifier, drive)

@@ -90,6 +90,10 @@ class PaperInputs:
         small = cv2.resize(image, (F_SIZE, F_SIZE), interpolation=cv2.INTER_AREA)
         return Picture(small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2BGR))
 
+    def anticipate(self, picture: Picture) -> Picture:
+        """Do nothing, as most frames reach no network."""
+        return picture
+
     def road_width(self, image: Array, camera: Camera, mount: Mount) -> None:
         """Measure nothing: this recipe finds no road."""
 

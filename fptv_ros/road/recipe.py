@@ -52,6 +52,10 @@ class RoadmapRecipe:
         """Warp a frame to the standard view."""
         return standard_view(image, camera, mount, self.scheme)
 
+    def anticipate(self, picture: Picture) -> Picture:
+        """Segment a view ahead of time."""
+        return picture._replace(mask=self.tnet.segment.mask(picture))
+
     def road_width(self, image: Array, camera: Camera, mount: Mount) -> float | None:
         """Return the width of the road ahead in camera heights, if there is a road."""
         picture = self.prepare(image, camera, replace(mount, height=REFERENCE_HEIGHT))

@@ -33,7 +33,11 @@ class Segmenter:
             known = self._known[sample] = self.of(sample.picture)
         return known
 
+    def mask(self, picture: Picture) -> Array:
+        """Return the probabilities of road, other ground and an occluder."""
+        return np.asarray(self._network(picture.pixels[None, ..., None].astype(np.float32))[0][0])
+
     def of(self, picture: Picture) -> Segmented:
         """Segment a standard view."""
-        mask = self._network(picture.pixels[None, ..., None].astype(np.float32))[0][0]
+        mask = self.mask(picture) if picture.mask is None else picture.mask
         return Segmented(mask[..., ROAD].copy(), self._mapper.evidence(mask, picture.coverage))

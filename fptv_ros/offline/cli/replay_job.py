@@ -3,7 +3,7 @@
 import argparse
 import threading
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
@@ -22,6 +22,7 @@ from fptv_ros.inference.model import load_model
 from fptv_ros.junctions.horizon import Horizon
 from fptv_ros.junctions.result import Result
 from fptv_ros.offline.evaluation.dataset import junctions_for
+from fptv_ros.offline.foresight import with_foresight
 from fptv_ros.offline.locating import check_on_drive
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
@@ -85,7 +86,8 @@ class Job:
                 record = stack.enter_context(video_recorder(path, view, classifier))
                 listeners.append(view.look_ahead)
             classifier.on_horizon(tell if listeners else None)
-            events = takewhile(lambda _: not stop.is_set(), with_progress(self.drive))
+            read = takewhile(lambda _: not stop.is_set(), with_progress(self.drive))
+            events = stack.enter_context(closing(with_foresight(read, classifier)))
             try:
                 for result in play(classifier, events, record):
                     outcome.lines.append(result.to_json())
