@@ -1,6 +1,7 @@
 """Video files, written by real encoders."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import islice
 
@@ -42,6 +43,13 @@ def test_each_frame_has_its_stamp_and_pixels_in_any_order(tmp_path, name, codec)
     assert [frame[:2] for frame in frames] == [(n * 10**8, n) for n in range(200)]
     for order in (range(200), [3, 1, 150, 149, 151, 60, 199, 0, 23, 24, 100]):
         assert [number_in(frames[n].load()) for n in order] == list(order)
+
+
+def test_frames_can_be_loaded_on_several_threads(tmp_path):
+    frames = list(frames_of(film(tmp_path / "a.mp4", numbered(200))))[::7]
+    with ThreadPoolExecutor(4) as pool:
+        seen = list(pool.map(lambda frame: number_in(frame.load()), frames))
+    assert seen == [frame.number for frame in frames]
 
 
 def test_a_variable_rate_is_kept_and_stamps_start_at_zero(tmp_path):

@@ -1,5 +1,6 @@
 """Decodes a video file's frames when they are asked for, which is nearly in order."""
 
+import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -28,13 +29,17 @@ class VideoCursor:
 
     def __init__(self, index: VideoIndex) -> None:
         self.is_failing = False
-        self._index = index
+        self._index, self._lock = index, threading.Lock()
         self._recent: deque[av.VideoFrame] = deque()
         self._pictures: Iterator[av.VideoFrame] | None = None
         self._start = self._reached = -1  # frames from the first to the second have been tried
 
     def picture(self, number: int) -> av.VideoFrame:
-        """Return a frame as the decoder gives it, or raise `BadMessageError`."""
+        """Return a frame as the decoder gives it, or raise `BadMessageError`. On any thread."""
+        with self._lock:
+            return self._find(number)
+
+    def _find(self, number: int) -> av.VideoFrame:
         ticks, keys = self._index.ticks, self._index.keys
         key = max(int(keys.searchsorted(ticks[number], "right")) - 1, 0)
         start = min(int(ticks.searchsorted(keys[key])), number)
