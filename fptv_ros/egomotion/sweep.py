@@ -17,7 +17,8 @@ MIN_MATCH = 0.6
 
 def sweep(before: View, after: View, forward: Array) -> float | None:
     """Return the radians turned to the left, if what is now ahead is found in the earlier view."""
-    (first, _), (second, camera) = (shrink(v.grey, v.camera, FOCAL, FOCAL) for v in (before, after))
+    lens = after.camera  # for both, as a lens that was corrected in between may shrink otherwise
+    (first, _), (second, camera) = (shrink(v.grey, lens, FOCAL, FOCAL) for v in (before, after))
     x, y, _ = camera.matrix @ forward / forward[2]
     top, bottom = max(round(y - ABOVE * camera.fy), NOD), max(round(y + BELOW * camera.fy), 0)
     left, right = (max(round(x + side * HALF_WIDTH * camera.fx), 0) for side in (-1, 1))

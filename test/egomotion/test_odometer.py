@@ -19,6 +19,8 @@ from fptv_ros.common.errors import BadMessageError
 from fptv_ros.common.events import MotionFromCamera, Odometry
 from fptv_ros.display.emptiness import why_nothing
 from fptv_ros.egomotion.odometer import ASSUMED_HEIGHT, Odometer
+from fptv_ros.egomotion.sweep import sweep
+from fptv_ros.egomotion.view import make_view
 from fptv_ros.motion.synchroniser import Break
 from fptv_ros.motion.track import measure
 from fptv_ros.offline.evaluation.spoilers import SPOILERS, lit
@@ -249,3 +251,11 @@ def test_a_junction_that_is_passed_unseen_is_unknown(good, images, kind):
     assert {r.label for r in results if r.junction == finals(results)[0].junction} == {"unknown"}
     assert len(finals(results)) == 2
     assert classifier.dropped.total
+
+
+@pytest.mark.parametrize("barrels", [(0, 0.8), (0.8, 0)])
+def test_a_sweep_spans_a_correction_of_the_lens(barrels):
+    image = cv2.resize(np.random.default_rng(0).integers(0, 255, (18, 32), np.uint8), (640, 360))
+    given = Camera.from_fov(640, 360, 100)
+    views = (make_view(0, image, given, barrel_lens(640, 360, 100, share)) for share in barrels)
+    assert sweep(*views, np.array([0, 0, 1.0])) == 0
