@@ -9,7 +9,6 @@ from fptv_ros.common.events import SECOND
 from fptv_ros.common.geometry import Pose
 
 from .distortion import Distortion
-from .gauge import Gauge
 from .landmarks import NO_LANDMARKS, Landmarks, replenish
 from .look import Look
 from .move import Move
@@ -17,6 +16,7 @@ from .pace import guess_step, measure_step, opens_out, ranged
 from .steering import MAX_CURVATURE, Steering
 from .sweep import sweep
 from .view import View
+from .yardstick import Yardstick
 
 MIN_STEP = 0.12  # camera heights. A shorter one shows too little parallax, so it is left to grow.
 CRAWL = 1.5  # camera heights a second. Below it, a view that shows no move is taken as a stop.
@@ -47,7 +47,7 @@ class Reckoner:
     def __init__(self, view: View, pose: Pose, distortion: Distortion | None) -> None:
         self.distortion = distortion
         self.pose, self.speed, self.rate = pose, 0.0, 0.0
-        self._steering, self._gauge = Steering(), Gauge(view)
+        self._steering, self._yardstick = Steering(), Yardstick(view)
         self._stamp, self._owed = view.stamp, 0.0
         self._cruise = 0.0  # the speed of the last move, which a repeated frame does not change
         self._key, self._landmarks = view, NO_LANDMARKS
@@ -56,7 +56,7 @@ class Reckoner:
     @property
     def has_scale(self) -> bool:
         """Whether the road has been seen to pass. Until then, the pose does not move."""
-        return self._gauge.is_set
+        return self._yardstick.is_set
 
     def take(self, view: View, roll: float) -> Seen:
         """Bring the pose up to a view."""
@@ -101,25 +101,25 @@ class Reckoner:
         if step < MIN_STEP and (needs_proof or abs(yaw) < TURN_SLACK):
             return None
         if is_guessed:
-            self._gauge.fade(DOUBT if self.speed else 0)
+            self._yardstick.fade(DOUBT if self.speed else 0)
         return sense * max(step, MIN_STEP / 2)
 
     def _advance(self, view: View, pixels: Array, move: Move, step: float, roll: float) -> None:
-        steering, gauge, travel = self._steering, self._gauge, move.midway
+        steering, yardstick, travel = self._steering, self._yardstick, move.midway
         (yaw, nod), factor = steering.angles(move.turn), 1.0
         if step > 0:
             steering.learn(travel, yaw, step, roll)
-            factor = gauge.advance(view, move.turn, move.travel * step, steering.level)
+            factor = yardstick.advance(view, move.turn, move.travel * step, steering.level)
             step *= factor
         else:
-            gauge.restart(view)
+            yardstick.restart(view)
         seconds = (view.stamp - self._key.stamp) / SECOND
         self._cruise = self.speed = step / seconds
         self.rate = yaw / seconds
         # What was driven before the road first gave the scale is made up for when it does.
         self._owed = min(self._owed * factor + abs(step), MAX_OWED + abs(step))
-        self._go(self._owed * gauge.is_set, steering.bearing(travel), yaw, nod)
-        self._owed *= not gauge.is_set
+        self._go(self._owed * yardstick.is_set, steering.bearing(travel), yaw, nod)
+        self._owed *= not yardstick.is_set
         self._key = view
         self._landmarks = replenish(ranged(pixels, move, abs(step)), view, steering.forward)
 
@@ -129,7 +129,7 @@ class Reckoner:
         before = distortion.barrel
         distortion.add(look.found.pixels[look.moved], look.pixels[look.moved], move, focal)
         if abs(distortion.barrel - before) > OTHER_LENS:
-            self._gauge.fade(0)
+            self._yardstick.fade(0)
             self._steering.forget()
 
     def _stand(self, view: View, unmoved: Landmarks) -> None:
@@ -140,16 +140,16 @@ class Reckoner:
             self._start_from(view, unmoved)
 
     def _coast(self, view: View, seconds: float, braking: float) -> None:
-        self._go(self.speed * seconds * self._gauge.is_set, 0.0, self.rate * seconds, 0.0)
+        self._go(self.speed * seconds * self._yardstick.is_set, 0.0, self.rate * seconds, 0.0)
         self.rate *= math.exp(-seconds / TURN_MEMORY)
         self.speed -= math.copysign(min(braking * seconds, abs(self.speed)), self.speed)
         self._cruise = self.speed
-        self._gauge.fade(DOUBT)
+        self._yardstick.fade(DOUBT)
         self._start_from(view, NO_LANDMARKS)
 
     def _start_from(self, view: View, kept: Landmarks) -> None:
         self._key, self._landmarks = view, replenish(kept, view, self._steering.forward)
-        self._gauge.restart(view)
+        self._yardstick.restart(view)
 
     def _go(self, step: float, bearing: float, yaw: float, nod: float) -> None:
         before = self.pose

@@ -40,7 +40,7 @@ LEARNING = 0.2  # of a band's merit, at each look
 RETRY = 8  # looks, after which another band is tried anyway
 
 
-class Gauge:
+class Yardstick:
     """Weighs soundings against the landmarks' steps. `is_set` says that some have agreed."""
 
     def __init__(self, view: View) -> None:
