@@ -6,7 +6,7 @@ from hypothesis import settings
 
 from filming import film
 from fptv_ros import Pipeline
-from fptv_ros.junctions.file import write_junctions
+from fptv_ros.junctions.entries import write_junctions
 from fptv_ros.offline.sim.drive import SimulatedDrive
 from fptv_ros.offline.writers.bag import write_drive
 from fptv_ros.offline.writers.kitti import write_odometry_sequence

@@ -10,7 +10,8 @@ import pytest
 
 from fptv_ros import CameraSettings, Exits, Frame, Odometry, Pipeline, Pose, Windows, open_drive
 from fptv_ros.camera.lens import Camera
-from fptv_ros.junctions.file import Entry, JunctionFile, read_junctions
+from fptv_ros.junctions.entries import Entry
+from fptv_ros.junctions.file import JunctionFile, read_junctions
 from fptv_ros.junctions.recipe import Reading
 from fptv_ros.motion.route import Picture
 from fptv_ros.offline.cli.main import main

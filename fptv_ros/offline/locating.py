@@ -6,7 +6,8 @@ import numpy as np
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.geometry import EARTH_RADIUS, east_north
-from fptv_ros.junctions.file import Entry, JunctionFile, Kind, StreetMap
+from fptv_ros.junctions.entries import Entry, Kind
+from fptv_ros.junctions.file import JunctionFile, StreetMap
 from fptv_ros.junctions.sources.base import MAX_MISS
 
 from .maps.journey import Journey

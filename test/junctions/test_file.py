@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fptv_ros import Exits, FptvError
-from fptv_ros.junctions.file import Entry, read_junctions, write_junctions
+from fptv_ros.junctions.entries import Entry, write_junctions
+from fptv_ros.junctions.file import read_junctions
 
 CLEAN = "id,x,y,class\na,1.5,-2.25,left_straight\nb,30,4,\n"
 
@@ -73,7 +74,7 @@ def test_stamps_keep_their_nanoseconds(tmp_path):
 
 
 def test_too_many_junctions_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("fptv_ros.junctions.file.MAX_JUNCTIONS", 1)
+    monkeypatch.setattr("fptv_ros.junctions.entries.MAX_JUNCTIONS", 1)
     with pytest.raises(FptvError, match="limit of 1"):
         read(tmp_path, CLEAN)
 

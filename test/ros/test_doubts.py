@@ -4,7 +4,8 @@ import pytest
 from towns import STREET, degrees, way, with_gps, write_map
 
 from fptv_ros import CameraSettings, Frame, Windows
-from fptv_ros.junctions.file import Entry, JunctionFile, read_junctions
+from fptv_ros.junctions.entries import Entry
+from fptv_ros.junctions.file import JunctionFile, read_junctions
 from fptv_ros.junctions.sources.accountable import Astray
 from fptv_ros.offline.drives.bag import BagDrive
 from fptv_ros.offline.playback.stamping import by_stamp

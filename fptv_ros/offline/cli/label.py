@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Run the command."""
-    from fptv_ros.junctions.file import write_junctions
+    from fptv_ros.junctions.entries import write_junctions
     from fptv_ros.offline.maps.ballardini import import_labels
     from fptv_ros.offline.maps.labelling import fixes_by_frame, label_drive
     from fptv_ros.offline.maps.trace import read_gps

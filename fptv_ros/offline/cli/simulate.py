@@ -128,7 +128,7 @@ def _write_video(out: Path, drive: "SimulatedDrive") -> None:
 
 
 def _write_junctions(path: Path, drive: "SimulatedDrive") -> None:
-    from fptv_ros.junctions.file import write_junctions
+    from fptv_ros.junctions.entries import write_junctions
 
     with path.open("w") as stream:
         write_junctions(stream, drive.entries())

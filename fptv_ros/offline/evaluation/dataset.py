@@ -8,7 +8,8 @@ import numpy as np
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.geometry import east_north
-from fptv_ros.junctions.file import Entry, JunctionFile, read_junctions
+from fptv_ros.junctions.entries import Entry
+from fptv_ros.junctions.file import JunctionFile, read_junctions
 from fptv_ros.offline.drives.base import Drive
 from fptv_ros.offline.locating import locate
 from fptv_ros.offline.survey import Spot, Survey

@@ -8,8 +8,9 @@ from tqdm import tqdm
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
+from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import CLASSES
-from fptv_ros.junctions.file import Entry, JunctionFile
+from fptv_ros.junctions.file import JunctionFile
 from fptv_ros.offline.locating import locate
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive

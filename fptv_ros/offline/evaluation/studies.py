@@ -7,8 +7,9 @@ from dataclasses import replace
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.errors import FptvError
+from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import MANOEUVRES, Exits
-from fptv_ros.junctions.file import Entry, JunctionFile
+from fptv_ros.junctions.file import JunctionFile
 from fptv_ros.offline.replay import play
 from fptv_ros.pipeline import Assembly
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.files import read_text
+from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import BY_LABEL
-from fptv_ros.junctions.file import Entry
 from fptv_ros.offline.survey import Survey
 
 CODES = (

@@ -8,8 +8,9 @@ import numpy as np
 
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.errors import FptvError
+from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import Exits
-from fptv_ros.junctions.file import Entry, StreetMap
+from fptv_ros.junctions.file import StreetMap
 from fptv_ros.junctions.streets.arms import UNKNOWN, angle
 from fptv_ros.offline.survey import Survey
 

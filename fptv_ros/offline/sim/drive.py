@@ -11,8 +11,8 @@ from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.events import SECOND, Frame, Odometry
 from fptv_ros.common.geometry import Pose, path_lengths, points_along
+from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import Exits
-from fptv_ros.junctions.file import Entry
 from fptv_ros.pipeline import Event
 
 from .layout import LEAD_OUT, Road, Site, plan, smooth, wander
