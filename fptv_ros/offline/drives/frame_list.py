@@ -8,7 +8,7 @@ from pathlib import Path
 
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.pixels import decode_file, looks_like_image
-from fptv_ros.common.errors import FptvError
+from fptv_ros.common.errors import BadMessageError, FptvError
 from fptv_ros.common.events import Fix, Frame, MotionFromCamera, Odometry, Skipped
 from fptv_ros.common.faults import Cause
 from fptv_ros.common.geometry import Pose
@@ -87,3 +87,14 @@ class FrameList:
                 yield Frame(stamp, number, partial(decode_file, file))
             else:
                 yield Skipped(Gap.FILE())
+
+
+def image_size(files: dict[int, Path]) -> tuple[int, int]:
+    """Return the width and height of the first frame that can be decoded."""
+    for file in files.values():
+        try:
+            height, width = decode_file(file).shape[:2]
+        except BadMessageError:
+            continue
+        return width, height
+    raise FptvError(f"{next(iter(files.values())).parent}: none of the frames can be decoded")

@@ -13,8 +13,7 @@ from fptv_ros.common.limits import MAX_FRAME_RATE
 from fptv_ros.motion.track import MAX_GAP
 
 from .base import IMAGE_SUFFIXES, Selection
-from .frame_list import FrameList
-from .kitti import image_size
+from .frame_list import FrameList, image_size
 from .sidecars.choice import Sidecars
 from .sidecars.gps import read_track
 from .sidecars.poses import read_pose_file

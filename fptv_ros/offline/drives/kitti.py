@@ -1,19 +1,16 @@
-"""What KITTI's odometry and raw layouts share: numbered frames, and text files of numbers."""
+"""What KITTI's odometry and raw layouts share: numbered frames, and their calibration."""
 
-import math
 from pathlib import Path
 
 from fptv_ros.camera.lens import Camera
-from fptv_ros.camera.pixels import decode_file
 from fptv_ros.common.errors import BadMessageError, FptvError
-from fptv_ros.common.files import read_text
-from fptv_ros.common.limits import MAX_COORDINATE
 
 from .base import IMAGE_SUFFIXES
+from .frame_list import image_size
+from .lines import parse_numbers, read_lines
 
 KITTI_HEIGHT = 1.65  # metres from the road to the cameras
 CAMERA_ORDER = (2, 0, 3, 1)  # left before right, colour before grey
-MAX_STAMP = 2**31 * 10**9  # ROS stamps hold 32-bit seconds
 
 
 def find_frames(drive: Path, pattern: str, wanted: str | None) -> tuple[int, dict[int, Path]]:
@@ -36,32 +33,6 @@ def numbered_files(folder: Path, suffixes: tuple[str, ...]) -> dict[int, Path]:
     return dict(sorted((int(path.stem), path) for path in numbered))
 
 
-def read_lines(path: Path) -> list[tuple[str, str]]:
-    """Return each line, up to the last that holds anything, with its place for messages."""
-    lines = read_text(path).rstrip().split("\n")
-    return [(line.strip(), f"{path}:{number}") for number, line in enumerate(lines, 1)]
-
-
-def parse_numbers(text: str, count: int, where: str) -> list[float]:
-    """Return a line of exactly `count` finite numbers."""
-    try:
-        numbers = [float(word) for word in text.split()]
-    except ValueError:
-        numbers = []
-    if len(numbers) != count or not all(
-        math.isfinite(n) and abs(n) < 10 * MAX_COORDINATE for n in numbers
-    ):
-        raise FptvError(f"{where}: expected {count} finite number{'s' * (count > 1)}")
-    return numbers
-
-
-def checked_stamp(stamp: int, where: str) -> int:
-    """Return a stamp that a ROS header can hold."""
-    if not 0 <= stamp < MAX_STAMP:
-        raise FptvError(f"{where}: the time is out of range")
-    return stamp
-
-
 def read_camera(path: Path, key: str, files: dict[int, Path]) -> tuple[Camera, float]:
     """Return a rectified camera, and how many metres left of camera 0 it sits."""
     for line, where in read_lines(path):
@@ -73,14 +44,3 @@ def read_camera(path: Path, key: str, files: dict[int, Path]) -> tuple[Camera, f
             except BadMessageError as error:
                 raise FptvError(f"{where}: {error}") from error
     raise FptvError(f"{path}: no line for {key}")
-
-
-def image_size(files: dict[int, Path]) -> tuple[int, int]:
-    """Return the width and height of the first frame that can be decoded."""
-    for file in files.values():
-        try:
-            height, width = decode_file(file).shape[:2]
-        except BadMessageError:
-            continue
-        return width, height
-    raise FptvError(f"{next(iter(files.values())).parent}: none of the frames can be decoded")

@@ -8,7 +8,8 @@ from fptv_ros.common.events import SECOND
 from fptv_ros.common.geometry import OPTICAL_TO_BODY, Pose
 
 from .frame_list import FrameList
-from .kitti import checked_stamp, find_frames, parse_numbers, read_camera, read_lines
+from .kitti import find_frames, read_camera
+from .lines import checked_stamp, parse_numbers, read_lines
 
 
 def read_odometry_sequence(path: Path, camera: str | None) -> FrameList:

@@ -12,14 +12,8 @@ from fptv_ros.common.files import read_text
 from fptv_ros.common.geometry import Pose, east_north
 
 from .frame_list import FrameList
-from .kitti import (
-    checked_stamp,
-    find_frames,
-    numbered_files,
-    parse_numbers,
-    read_camera,
-    read_lines,
-)
+from .kitti import find_frames, numbered_files, read_camera
+from .lines import checked_stamp, parse_numbers, read_lines
 
 IMU_TO_CAMERA = (1.08, -0.32)  # metres ahead and to the left, for camera 0
 OXTS_FIELDS = 30

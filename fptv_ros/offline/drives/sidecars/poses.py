@@ -14,9 +14,8 @@ from fptv_ros.common.rigid import Rigid
 from fptv_ros.motion.readings import Link
 from fptv_ros.motion.sources.base import Rig
 from fptv_ros.motion.sources.pose import PoseSource
-from fptv_ros.offline.drives.kitti import parse_numbers
+from fptv_ros.offline.drives.lines import parse_numbers, read_records
 
-from .lines import read_records
 from .series import Series
 from .times import parse_stamp
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from fptv_ros.common.errors import FptvError
+from fptv_ros.offline.drives.lines import read_records
 
-from .lines import read_records
 from .times import parse_stamp
 
 _IMAGE = re.compile(r"[^\s,;]+\.(?:png|jpe?g)\b", re.IGNORECASE)

@@ -9,7 +9,7 @@ from gpxpy.gpxfield import parse_time
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.events import SECOND
-from fptv_ros.offline.drives.kitti import checked_stamp
+from fptv_ros.offline.drives.lines import checked_stamp
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 MAX_SECONDS = 10**11  # A larger number can only be a Unix time in a smaller unit.

@@ -1,0 +1,46 @@
+"""Text files that hold one record on each line."""
+
+import math
+from itertools import dropwhile
+from pathlib import Path
+
+from fptv_ros.common.errors import FptvError
+from fptv_ros.common.files import read_text
+from fptv_ros.common.limits import MAX_COORDINATE
+
+MAX_STAMP = 2**31 * 10**9  # ROS stamps hold 32-bit seconds
+
+
+def read_lines(path: Path) -> list[tuple[str, str]]:
+    """Return each line, up to the last that holds anything, with its place for messages."""
+    lines = read_text(path).rstrip().split("\n")
+    return [(line.strip(), f"{path}:{number}") for number, line in enumerate(lines, 1)]
+
+
+def read_records(path: Path) -> list[tuple[str, str]]:
+    """Return the lines with their places, less comments and a header. A blank line is kept."""
+    lines = (line for line in read_lines(path) if not line[0].startswith("#"))
+    records = list(dropwhile(lambda line: not any(map(str.isdecimal, line[0])), lines))
+    if not records:
+        raise FptvError(f"{path}: holds no numbers")
+    return records
+
+
+def parse_numbers(text: str, count: int, where: str) -> list[float]:
+    """Return a line of exactly `count` finite numbers."""
+    try:
+        numbers = [float(word) for word in text.split()]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not all(
+        math.isfinite(n) and abs(n) < 10 * MAX_COORDINATE for n in numbers
+    ):
+        raise FptvError(f"{where}: expected {count} finite number{'s' * (count > 1)}")
+    return numbers
+
+
+def checked_stamp(stamp: int, where: str) -> int:
+    """Return a stamp that a ROS header can hold."""
+    if not 0 <= stamp < MAX_STAMP:
+        raise FptvError(f"{where}: the time is out of range")
+    return stamp
