@@ -1,9 +1,9 @@
 """Draws results for RViz."""
 
-import math
 import zlib
 from typing import Any
 
+from fptv_ros.display.maps import BEARINGS
 from fptv_ros.junctions.exits import MANOEUVRES
 from fptv_ros.junctions.horizon import Horizon
 from fptv_ros.junctions.result import Result
@@ -12,7 +12,6 @@ from fptv_ros.messages.from_results import MessageBuilder
 from .topics import message_class
 
 ARROW_LENGTH = 8.0  # metres
-SQUARE = (math.pi / 2, 0.0, -math.pi / 2)  # for a junction that was never on the horizon
 REMEMBERED = 32  # junctions
 COLOURS = {"early": (1.0, 0.7, 0.1), "final": (0.1, 0.8, 0.3)}
 MARKER_LIFETIME = 300  # seconds
@@ -46,7 +45,8 @@ class Markers(MessageBuilder):
             "lifetime": self.new("builtin_interfaces/Duration", sec=MARKER_LIFETIME),
         }
         centre = result.centre
-        headings = self._headings.get(result.junction) or [centre.yaw + turn for turn in SQUARE]
+        square = [centre.yaw + turn for turn in BEARINGS.values()]  # if never on the horizon
+        headings = self._headings.get(result.junction, square)
         markers = [
             kind(
                 ns=way.label,

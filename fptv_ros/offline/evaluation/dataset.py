@@ -60,6 +60,12 @@ class LabelledDrive:
         return [entry for entry in self.junctions.entries if entry.exits and entry.id in self.spots]
 
     @property
+    def unclear(self) -> list[Spot]:
+        """Where the drive passes the entries that have no class."""
+        entries = self.junctions.entries
+        return [self.spots[e.id] for e in entries if not e.exits and e.id in self.spots]
+
+    @property
     def scored_file(self) -> JunctionFile:
         """The scored entries, as a source of junctions."""
         return JunctionFile(self.junctions.kind, self.scored)

@@ -54,11 +54,7 @@ class Matches:
                     final,
                 )
             )
-        unclear = [
-            item.spots[e.id].distance
-            for e in item.junctions.entries
-            if not e.exits and e.id in item.spots
-        ]
+        unclear = [spot.distance for spot in item.unclear]
         for result in finals:
             if result in matched.values():
                 continue

@@ -66,9 +66,7 @@ class HorizonScore:
         driven = np.array([item.survey.spot_at(horizon.stamp).distance for horizon in horizons])
         for truth in truths:
             self._approach(truth, horizons, truth.spot.distance - driven)
-        unclear = [
-            item.spots[e.id] for e in item.junctions.entries if not e.exits and e.id in item.spots
-        ]
+        unclear = item.unclear
         nearest: dict[tuple[bool, str], float] = defaultdict(lambda: math.inf)
         for horizon in horizons:
             for junction in horizon.junctions:
