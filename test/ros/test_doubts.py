@@ -3,7 +3,7 @@
 import pytest
 from towns import STREET, degrees, way, with_gps, write_map
 
-from fptv_ros import CameraSettings, Frame, Windows
+from fptv_ros import CameraSettings, Frame, Windows, open_drive
 from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.file import JunctionFile, read_junctions
 from fptv_ros.junctions.sources.accountable import Astray
@@ -32,6 +32,12 @@ def test_a_file_by_frame_becomes_its_like_by_stamp(good, tmp_path):
     stamped = by_stamp(good.junctions, BagDrive(good.bag), tmp_path)
     assert read_junctions(stamped).kind == "stamp"
     assert_same(list(good.pipeline.replay(good.folder, stamped)), good.results)
+
+
+def test_stamping_measures_no_motion_from_the_camera(good, video, tmp_path):
+    stamped = by_stamp(good.junctions, open_drive(video), tmp_path)  # It has no lens to do so with.
+    frames = [entry.position[0] for entry in read_junctions(good.junctions).entries]
+    assert [e.position[0] for e in read_junctions(stamped).entries] == [n * TICK for n in frames]
 
 
 @pytest.mark.parametrize(("kind", "unit"), [("frame", 1), ("stamp", TICK)])

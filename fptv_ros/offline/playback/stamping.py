@@ -17,7 +17,7 @@ def by_stamp(file: Path, drive: Drive, folder: Path) -> Path:
     """Return a junction file, or its like in `folder` if it goes by frame."""
     if is_map(file) or (junctions := read_junctions(file)).kind != "frame":
         return file
-    return write_stamps(locate(Survey(drive), junctions), folder)
+    return write_stamps(locate(Survey(drive, seen=()), junctions), folder)
 
 
 def write_stamps(spots: Mapping[str, Spot], folder: Path) -> Path:
