@@ -120,8 +120,7 @@ def _live(setup: Setup, timings: dict[str, ReplayTiming], rate: float) -> Table:
             write_drive(bag := Path(folder) / "bag", drive.events(), KITTI_HEIGHT)
         measured = {"floor": time_floor(bag, rate)}
         for model, timing in timings.items():
-            closing = {junction: stamp for junction, (stamp, _) in timing.closing.items()}
-            measured[model] = time_node(bag, setup.parameters(model), closing, rate)
+            measured[model] = time_node(bag, setup.parameters(model), timing, rate)
     rows = [
         (
             name,
@@ -129,6 +128,7 @@ def _live(setup: Setup, timings: dict[str, ReplayTiming], rate: float) -> Table:
             f"{t.cpu / measured['floor'].cpu:.1f}",
             f"{t.peak_mb:.0f}",
             _spread(t.delays),
+            _spread(t.horizon_delays),
             t.received,
             t.shed,
         )
@@ -140,6 +140,7 @@ def _live(setup: Setup, timings: dict[str, ReplayTiming], rate: float) -> Table:
         "times the floor",
         "peak MB",
         "closing delay ms, p50 / p95 / max",
+        "horizon delay ms",
         "frames",
         "shed",
     )

@@ -11,10 +11,14 @@ import psutil
 
 from fptv_ros.messages.to_events import stamp_of
 from fptv_ros.offline.drives.bag import BagDrive
-from fptv_ros.offline.playback.listener import Listener
+from fptv_ros.offline.playback.listener import RESULTS, Listener
 from fptv_ros.offline.playback.player import ros_node
 from fptv_ros.offline.playback.processes import node_command, player_command, running
 from fptv_ros.ros.topics import INPUTS, message_class
+
+from .replay import ReplayTiming
+
+HORIZON = "output/horizon"
 
 
 @dataclass
@@ -24,6 +28,7 @@ class LiveTiming:
     cpu: float
     peak_mb: float
     delays: list[float] = field(default_factory=list)
+    horizon_delays: list[float] = field(default_factory=list)  # of the frames that were sampled
     received: str = ""
     shed: str = ""
 
@@ -44,10 +49,11 @@ def time_floor(bag: Path, rate: float) -> LiveTiming:
 
 
 def time_node(
-    bag: Path, parameters: Mapping[str, object], closing: Mapping[str, int], rate: float
+    bag: Path, parameters: Mapping[str, object], replayed: ReplayTiming, rate: float
 ) -> LiveTiming:
-    """Play a bag into the node. `closing` gives the stamp of each junction's closing frame."""
+    """Play a bag into the node. Its replay says which frames were sampled, and closed a window."""
     inputs = BagDrive(bag).inputs
+    closing = {junction: stamp for junction, (stamp, _) in replayed.closing.items()}
     # The player sends each of these just before its frame, so no delay is shortened.
     pacer = next(name for name in ("odometry", "camera_info", *inputs) if name in inputs)
     sent: dict[int, float] = {}
@@ -55,7 +61,7 @@ def time_node(
         ros_node("fptv_bench") as observer,
         running([*node_command(inputs, parameters), "--log-level", "error"]) as node,
     ):
-        listener = Listener(observer)
+        listener = Listener(observer, (*RESULTS, HORIZON))
         listener.spin_until(lambda: listener.connected, "the node")
         observer.create_subscription(
             message_class(INPUTS[pacer].msgtype),
@@ -77,10 +83,13 @@ def time_node(
             for message, at in results
             if closing.get(message.id) in sent
         ]
+        horizons = zip(map(stamp_of, listener.heard[HORIZON]), listener.times[HORIZON], strict=True)
+        timed = replayed.used & sent.keys()
         return LiveTiming(
             cpu,
             _peak_mb(node.pid),
             delays,
+            [at - sent[stamp] for stamp, at in horizons if stamp in timed],
             listener.values["frames received"],
             listener.values["frames shed"],
         )

@@ -31,6 +31,7 @@ class ReplayTiming:
     peak_mb: float
     stages: dict[str, list[float]]
     closing: dict[str, tuple[int, float]]
+    used: set[int]  # the stamps of the frames that were sampled
 
 
 class _Stopwatch:
@@ -71,7 +72,7 @@ def time_replay(
     """Replay a drive. Loading the model is not counted."""
     assembly = _TimedAssembly(model_name, runtime=runtime, threads=threads)
     watch, classifier = assembly.watch, assembly.classifier(junctions)
-    frames, closing, cpu = 0, {}, time.process_time()
+    frames, closing, used, cpu = 0, {}, set[int](), time.process_time()
     for event in open_drive(drive).events():
         if not isinstance(event, Frame) or event.load is None:
             classifier.push(event)
@@ -80,9 +81,10 @@ def time_replay(
         for result in classifier.push(event._replace(load=watch.wrap("decode", event.load))):
             if result.stage == "final":
                 closing[result.junction] = event.stamp, time.perf_counter() - start
+        used.update(sample.stamp for sample in classifier.route.samples[-1:])
     cpu = time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return ReplayTiming(assembly.runtime, frames, cpu, peak, dict(watch.stages), closing)
+    return ReplayTiming(assembly.runtime, frames, cpu, peak, dict(watch.stages), closing, used)
 
 
 def time_flow_step(drive: Path, threads: int) -> float:
