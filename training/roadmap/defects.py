@@ -22,11 +22,11 @@ REACH = 42.0  # metres
 OCCLUDER = np.array([0, 0, 255])
 # How sure the segmenter is that a surface is road: logits, and how often each occurs.
 BELIEFS = {
-    Surface.YARD: ((-3.5, -1.0, 1.5), (0.55, 0.3, 0.15)),
-    Surface.PAVEMENT: ((-4.0, -1.5, 0.8), (0.72, 0.22, 0.06)),
-    Surface.DRIVEWAY: ((-3.5, -0.8, 2.0), (0.6, 0.28, 0.12)),
+    Surface.YARD: ((-3.5, -0.7, 1.8), (0.45, 0.35, 0.2)),
+    Surface.PAVEMENT: ((-4.0, -1.5, 0.8), (0.62, 0.3, 0.08)),
+    Surface.DRIVEWAY: ((-3.0, -0.4, 2.0), (0.42, 0.36, 0.22)),
     Surface.BAY: ((-2.5, 0.0, 3.0), (0.35, 0.25, 0.4)),
-    Surface.SIDE_ROAD: ((4.0, 1.5, -0.1), (0.55, 0.28, 0.17)),
+    Surface.SIDE_ROAD: ((4.0, 1.8, 0.3), (0.58, 0.29, 0.13)),
     Surface.ISLAND: ((-4.0, -1.0, 1.5), (0.6, 0.25, 0.15)),
     Surface.ROAD: ((5.0, 3.0), (0.85, 0.15)),
 }
@@ -46,7 +46,7 @@ class FaultyEye:
         self._tile = Tile(x, y, (high - low).max() / 2 + 30, SCALE)
         self._ground = self._paint(severity)
         # Hills, camber and a wrong mount all act like a camera that has moved on its bracket.
-        self._pitch = math.radians(0.7) * severity * (wander(rng, frames, 6.0) + rng.normal(0, 0.4))
+        self._pitch = math.radians(0.6) * severity * (wander(rng, frames, 6.0) + rng.normal(0, 0.4))
         self._roll = math.radians(1.2) * severity * (wander(rng, frames, 9.0) + rng.normal(0, 0.5))
         self._height = REFERENCE_HEIGHT * math.exp(rng.normal(0, 0.07 * severity))
         self._blur = rng.uniform(0.35, 0.7 + 0.9 * severity) * np.array(
@@ -133,7 +133,7 @@ class FaultyEye:
                     and ahead
                     and self._rng.random() < 0.3 * min(1.5 * severity, 1)
                 ):
-                    width = self._rng.uniform(0.6, 2.8)
+                    width = self._rng.uniform(0.6, 3.6)
                     yield Stroke(
                         Surface.PAVEMENT, through.beside(side * (through.width + width) / 2), width
                     )

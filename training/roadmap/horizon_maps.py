@@ -15,7 +15,7 @@ from fptv_ros.road.horizon_map import JUNCTIONS, HorizonMapper
 from .scheme import HORIZON
 from .trips import PLACES, Trip
 
-SHARE = 0.5  # of a trip's samples; neighbours are much alike
+SHARE = 0.45  # of a trip's samples; neighbours are much alike
 FIRST = 3  # A map has at least this many frames.
 OFF_ROUTE = math.radians(35)  # What lies past a turn this sharp is not on the road ahead.
 # A target has a row for each junction, with these columns. A missing exit's bearing is NaN.

@@ -24,6 +24,7 @@ from .defects import FaultyEye
 
 PLACES = 3  # in each world
 CLASS_ODDS = np.array([0.07, 0.1, 0.07, 0.2, 0.2, 0.17, 0.19])
+GAPS = 16, 100  # metres between places, which makes junctions as frequent as in a suburb
 WINDINGS = 0.002, 0.006, 0.012, 0.018, 0.024  # usual turns for each metre
 FRAME_STEPS = 0.4, 1.4  # metres between a camera's frames
 
@@ -57,7 +58,7 @@ def _examples(
 ) -> dict[str, list[tuple[Array, Array]]]:
     rng = np.random.default_rng(seed)
     classes = [CLASSES[index] for index in rng.choice(len(CLASSES), PLACES, p=CLASS_ODDS)]
-    layout = plan(rng, classes, (16, 70), rng.choice(WINDINGS))
+    layout = plan(rng, classes, GAPS, rng.choice(WINDINGS))
     trip = _drive(rng, World(rng, layout, decoys=True), scheme)
     return {name: take(np.random.default_rng([seed, 1]), trip) for name, take in takers.items()}
 
