@@ -53,7 +53,7 @@ def rectified_by_name(topic: str, others: Iterable[str]) -> bool | None:
     """Say what the graph shows: the topic is named as rectified, or one beside it is."""
     if _RECTIFIED.search(topic.lower()):
         return True
-    folder = topic.removesuffix("/compressed").rpartition("/")[0] + "/"
+    folder = re.sub(r"/(compressed|ffmpeg|foxglove)$", "", topic).rpartition("/")[0] + "/"
     beside = (other.removeprefix(folder) for other in others if other.startswith(folder))
     return False if any(_RECTIFIED.search(name.split("/")[0]) for name in beside) else None
 
