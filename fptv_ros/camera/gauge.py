@@ -25,8 +25,8 @@ class Gauge:
 
     def offer(self, height: float, measure: Callable[[], float | None]) -> None:
         """Take a shot. `measure` gives its road's width in camera heights, if it shows one."""
-        self._shots += 1
-        if height >= LOW or (len(self._widths) == KEPT and self._shots % PERIOD):
+        self._shots += height < LOW
+        if height >= LOW or (self._shots > KEPT and self._shots % PERIOD):
             return
         if width := measure():
             self._widths.append(width)
