@@ -187,6 +187,8 @@ class Classifier:
                 yield from (made,) if isinstance(made, Break) else self._take(made)
         else:
             if self.odometer and isinstance(event, Camera):
+                if event == self.odometer.camera:  # It must not undo the distortion that was found.
+                    return
                 self.odometer.camera = event
             yield from self._take(event)
 

@@ -1,6 +1,7 @@
 """The mount in use: what was set, what TF says, and what the images show of it."""
 
 import math
+from collections import deque
 from dataclasses import replace
 from enum import Enum
 
@@ -13,6 +14,7 @@ from .settings import CameraSettings
 MEASURED = ("height", *ANGLES)
 NEEDED = ("height", "pitch", "yaw")
 MIN_TF_HEIGHT = 0.2  # metres
+KEPT_NOTICES = 20
 MAX_ANGLE = math.radians(35)
 # An estimate must move this far before the mount follows it. A height's is a share.
 DEAD_BANDS = {"height": 0.02, "pitch": 0.0026, "yaw": 0.005, "roll": 0.007}
@@ -65,7 +67,7 @@ class Calibration:
     def __init__(self, settings: CameraSettings) -> None:
         self.mount, self.estimator = Mount(), Estimator()
         self.origins = dict.fromkeys((*MEASURED, "x", "y"), Origin.ASSUMED)
-        self.notices: list[Fault] = []
+        self.notices: deque[Fault] = deque(maxlen=KEPT_NOTICES)
         self.gives_scale = False  # The height is then no more than what the motion assumed.
         self._settings = settings
         self._heard: Mount | None = None

@@ -16,7 +16,7 @@ from .calibration import Calibration, has_drifted
 from .mount import MaskedMount
 from .pair import MAX_BASELINE, Pair
 from .shot import COARSE, Shot
-from .trust import Trust
+from .trust import Trust, without_odometry
 from .vigilance import Vigilance
 
 FIRST_SPACING = 0.7  # metres between shots, until the height is known
@@ -43,7 +43,7 @@ class Inspector:
     @property
     def fault(self) -> Fault | None:
         """Why the present frames are not to be used."""
-        return self.trust.fault or self.calibration.fault
+        return self._blame(self.trust.fault)
 
     @property
     def calm_mount(self) -> MaskedMount | None:
@@ -52,7 +52,7 @@ class Inspector:
 
     def fault_at(self, stamp: int) -> Fault | None:
         """Return why the frame at a stamp is not to be used, by all that is known now."""
-        return self.trust.fault_at(stamp) or self.calibration.fault
+        return self._blame(self.trust.fault_at(stamp))
 
     def is_stale(self, stamp: int, mount: MaskedMount) -> bool:
         """Whether the frame at a stamp, prepared for a mount, should be prepared again."""
@@ -105,6 +105,12 @@ class Inspector:
             estimator.is_settled and estimator.is_overdue and not estimator.direction.is_aside
         )
         return is_known and self.trust.is_clean and not self._blockage.is_suspected
+
+    def _blame(self, distrust: Fault | None) -> Fault | None:
+        calibration = self.calibration
+        return (
+            without_odometry(distrust) if calibration.gives_scale else distrust
+        ) or calibration.fault
 
     def _find_bonnet(self, shot: Shot) -> None:
         self._count += 1

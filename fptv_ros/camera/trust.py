@@ -38,7 +38,14 @@ class Distrust(Cause):
         "clock, and check the focal length"
     )
     SPEED = "the road does not pass at odometry's speed; check that both are of this vehicle"
+    LENS = "the images do not fit the lens; check the field of view, and that they are upright"
     UNSTEADY = "the images show no steady motion; check for fog, spray or a loose camera"
+
+
+def without_odometry(fault: Fault | None) -> Fault | None:
+    """Blame the lens for a disagreement with motion that came from the same images."""
+    blames_odometry = fault and fault.cause in (Distrust.MIRRORED, Distrust.TURN, Distrust.SPEED)
+    return Distrust.LENS() if blames_odometry else fault
 
 
 class Trust:
