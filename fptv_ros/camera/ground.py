@@ -12,6 +12,7 @@ from fptv_ros.common.arrays import Array
 
 from .lens import Camera
 from .shot import Shot
+from .stride import half
 
 NEAREST = 3.0  # Nearer ground is blurred by the motion.
 DEPTH = 1.7  # The ground that is matched ends this many times as far away as it starts.
@@ -45,9 +46,9 @@ def sound(
     """
     start = max(nearest, NEAREST)
     step = start * (DEPTH - 1) / ROWS
-    half = cv2.Rodrigues(cv2.Rodrigues(turn)[0] / 2)[0]
-    near = _from_above(after, half @ to_level.T, start, step, ROWS)
-    far = _from_above(before, half.T @ to_level.T, start, step, ROWS + round(MAX_SHIFT / step))
+    middle = half(turn)
+    near = _from_above(after, middle @ to_level.T, start, step, ROWS)
+    far = _from_above(before, middle.T @ to_level.T, start, step, ROWS + round(MAX_SHIFT / step))
     first = max(2, round(MIN_SHIFT / step))
     depths, matches, shifts = np.ones(STRIPS), np.zeros(STRIPS), np.zeros(STRIPS)
     for strip in range(STRIPS):

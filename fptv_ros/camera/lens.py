@@ -74,6 +74,10 @@ class Camera:
         points = pixels.reshape(-1, 1, 2).astype(np.float64)
         return undistort(points, self.matrix, self._coefficients).reshape(-1, 2)
 
+    def every_ray(self) -> Array:
+        """Return the (n, 2) rays of all pixels, row by row."""
+        return self.rays(np.mgrid[: self.height, : self.width][::-1].reshape(2, -1).T)
+
     def lookup(self, target: "Camera", turn: Array) -> tuple[Array, Array]:
         """Return the `cv2.remap` tables that give the view of a pinhole camera.
 

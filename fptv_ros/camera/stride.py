@@ -45,7 +45,7 @@ def solve_along(tracks: Tracks, focal: float, turn: Array, travel: Array) -> Str
     """
     if len(tracks.after) < MIN_TRACKS:
         return None
-    travel = cv2.Rodrigues(cv2.Rodrigues(turn)[0] / 2)[0] @ travel  # in the second shot's axes
+    travel = half(turn) @ travel  # in the second shot's axes
     before, normals = _unit(tracks.before) @ turn.T, _cross(_unit(tracks.after), travel)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
     # A small further rotation moves each track off its epipolar plane linearly.
@@ -57,6 +57,11 @@ def solve_along(tracks: Tracks, focal: float, turn: Array, travel: Array) -> Str
     further = np.linalg.lstsq(slopes[best], -errors[best], rcond=None)[0]
     best = np.abs(slopes @ further + errors) < TOLERANCE / focal
     return _stride(tracks, cv2.Rodrigues(further)[0] @ turn, travel, best)
+
+
+def half(turn: Array) -> Array:
+    """Return half of a rotation."""
+    return np.asarray(cv2.Rodrigues(cv2.Rodrigues(turn)[0] / 2)[0])
 
 
 def explained(stride: Stride | None) -> int:

@@ -60,8 +60,7 @@ def draw_frame(
 @lru_cache(maxsize=1)
 def _rays(lens: Camera, mount: Mount) -> Array:
     """Return where each pixel looks: to the right and down, for each metre straight ahead."""
-    pixels = np.mgrid[: lens.height, : lens.width][::-1].reshape(2, -1).T
-    level = np.insert(lens.rays(pixels), 2, 1, axis=1) @ mount.to_level.T
+    level = np.insert(lens.every_ray(), 2, 1, axis=1) @ mount.to_level.T
     return np.asarray(level[:, :2] / level[:, 2:].clip(1e-3)).reshape(lens.height, lens.width, 2)
 
 

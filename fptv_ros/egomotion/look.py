@@ -3,7 +3,7 @@
 from fptv_ros.camera.stride import MIN_TRACKS
 
 from .landmarks import Landmarks, bearings, sight
-from .move import Move, find_move, half
+from .move import Move, find_move
 from .pace import has_moved, stands
 from .steering import Steering
 from .view import View

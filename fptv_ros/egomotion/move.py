@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from fptv_ros.camera.stride import MIN_TRACKS, explained, solve, solve_along
+from fptv_ros.camera.stride import MIN_TRACKS, explained, half, solve, solve_along
 from fptv_ros.camera.tracks import Tracks
 from fptv_ros.common.arrays import Array
 
@@ -50,11 +50,6 @@ def find_move(
         return None
     move = refine(before, after, focal, stride.turn, half(stride.turn) @ stride.travel)
     return move if move.fits.sum() >= MIN_TRACKS else None
-
-
-def half(turn: Array) -> Array:
-    """Return half of a rotation."""
-    return np.asarray(cv2.Rodrigues(cv2.Rodrigues(turn)[0] / 2)[0])
 
 
 def refine(before: Array, after: Array, focal: float, turn: Array, guess: Array) -> Move:

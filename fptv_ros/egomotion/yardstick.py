@@ -6,11 +6,11 @@ import numpy as np
 
 from fptv_ros.camera.ground import MAX_SHIFT, STRIPS, Soundings, sound
 from fptv_ros.camera.mount import Mount
+from fptv_ros.camera.stride import half
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.events import SECOND
 
 from .clearance import Clearance
-from .move import half
 from .view import View
 
 # Where each band of road starts, over the nearest in view. Glare or a shadow may spoil one.

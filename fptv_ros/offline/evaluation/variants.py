@@ -63,8 +63,7 @@ class ReprojectedDrive:
     def __init__(self, drive: Drive, camera: Camera, mount: Mount) -> None:
         self.name, self._drive, self._camera = drive.name, drive, camera
         self.frame_count = drive.frame_count
-        pixels = np.mgrid[: camera.height, : camera.width][::-1].reshape(2, -1).T
-        self._rays = np.column_stack([camera.rays(pixels), np.ones(len(pixels))]) @ mount.to_level.T
+        self._rays = np.insert(camera.every_ray(), 2, 1, axis=1) @ mount.to_level.T
 
     def events(self) -> Iterator[Event]:
         """Yield the new calibration and warped frames. What the old camera missed is black."""

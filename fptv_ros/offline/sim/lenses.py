@@ -16,8 +16,7 @@ def as_pinhole(camera: Camera) -> tuple[Camera, Callable[[Array], Array]]:
     """Return a pinhole that covers a lens's view, and what turns its images into the lens's."""
     if not camera.distortion:
         return camera, lambda image: image
-    pixels = np.mgrid[: camera.height, : camera.width][::-1].reshape(2, -1).T
-    rays = camera.rays(pixels).clip(-MAX_SLOPE, MAX_SLOPE)
+    rays = camera.every_ray().clip(-MAX_SLOPE, MAX_SLOPE)
     low, span = rays.min(0), np.ptp(rays, axis=0)
     focal = min(camera.fx, MAX_GROWTH * camera.width / span[0])
     width, height = (np.ceil(span * focal).astype(int) + 1).tolist()
