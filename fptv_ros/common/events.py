@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from .arrays import Array
@@ -9,6 +10,10 @@ from .faults import Fault
 from .geometry import Pose
 
 SECOND = 1_000_000_000
+
+
+class InOrder(partial[Array]):
+    """A frame's `load` that depends on the loads before it, and so is not to be called early."""
 
 
 class Frame(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from fptv_ros.camera.intrinsics import CameraInfo
 from fptv_ros.camera.pixels import BitDepth, decode_compressed, decode_raw
 from fptv_ros.common.arrays import Array
-from fptv_ros.common.events import SECOND, Announcement, Fix, Frame, Skipped
+from fptv_ros.common.events import SECOND, Announcement, Fix, Frame, InOrder, Skipped
 from fptv_ros.common.faults import Cause
 from fptv_ros.common.geometry import has_lock
 from fptv_ros.common.rigid import ZERO, Quaternion, Rigid, Vector
@@ -51,7 +51,8 @@ class FrameCounter:
             (decode_compressed, message.data) if is_compressed else (decode_raw, message)
         )
         stamp = stamp_of(message) if stamp is None else stamp
-        return self.frame(stamp, partial(decode, payload, self._depth))
+        is_deep = "16" in getattr(message, "format", getattr(message, "encoding", ""))
+        return self.frame(stamp, (InOrder if is_deep else partial)(decode, payload, self._depth))
 
     def frame(self, stamp: int, load: Callable[[], Array]) -> Frame:
         """Return the next frame."""

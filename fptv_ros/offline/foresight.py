@@ -9,7 +9,7 @@ from functools import partial
 from fptv_ros.camera.preview import Foreseen
 from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.errors import FptvError
-from fptv_ros.common.events import Frame, Odometry
+from fptv_ros.common.events import Frame, InOrder, Odometry
 from fptv_ros.motion.spacing import is_due
 from fptv_ros.motion.synchroniser import Break, Synchroniser
 from fptv_ros.motion.track import TrackPoint
@@ -57,7 +57,7 @@ def with_foresight(events: Iterable[Event], classifier: Classifier) -> Generator
                     yield from (*held, event)
                     held.clear()
                     continue
-                if isinstance(event, Frame) and event.load:
+                if isinstance(event, Frame) and event.load and not isinstance(event.load, InOrder):
                     loads.append(Foreseen(event.load))
                     event = event._replace(load=loads[-1])  # noqa: PLW2901
                 if isinstance(event, Frame | Odometry):

@@ -5,6 +5,7 @@ import pytest
 from fptv_ros import Frame
 from fptv_ros.camera.pixels import Undecodable
 from fptv_ros.common.errors import BadMessageError, DamagedDriveError
+from fptv_ros.common.events import InOrder
 from fptv_ros.offline.foresight import MAX_FRAMES, with_foresight
 from fptv_ros.offline.replay import play
 
@@ -59,3 +60,8 @@ def test_few_frames_are_held_at_a_standstill(good):
     frames = iter([Frame(stamp, stamp, list) for stamp in range(1000)])
     next(with_foresight(frames, good.pipeline.classifier()))
     assert next(frames).number <= MAX_FRAMES + 1
+
+
+def test_frames_that_depend_on_each_other_are_left_alone(good):
+    events = good.changed(Frame, lambda frame: frame._replace(load=InOrder(frame.load)))
+    assert list(with_foresight(events, good.pipeline.classifier())) == events

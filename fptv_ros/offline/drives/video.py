@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.pixels import convert_picture
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.errors import BadMessageError, DamagedDriveError, FptvError
-from fptv_ros.common.events import Frame, MotionFromCamera
+from fptv_ros.common.events import Frame, InOrder, MotionFromCamera
 from fptv_ros.pipeline import Event
 
 from .base import Selection, check_motion
@@ -37,7 +36,7 @@ class VideoDrive:
         if self._camera:
             yield self._camera
         for number in range(len(index.ticks)):
-            yield Frame(index.stamp(number), number, partial(self._load, cursor, number))
+            yield Frame(index.stamp(number), number, InOrder(self._load, cursor, number))
         if damage := index.damage or cursor.is_failing * "its last frames cannot be decoded":
             raise DamagedDriveError(
                 f"{index.path}: truncated or damaged, so it was read only in part: {damage}"
