@@ -11,7 +11,7 @@ from fptv_ros.pipeline import Classifier, Event
 def play(
     classifier: Classifier,
     events: Iterable[Event],
-    on_frame: Callable[[list[Result]], None] | None = None,
+    on_frame: Callable[[int, list[Result]], None] | None = None,
 ) -> Iterator[Result]:
     """Yield results as they come. A damaged drive gives what it can before its error."""
     pending: list[Result] = []
@@ -21,7 +21,7 @@ def play(
             if on_frame:
                 pending += results
                 if isinstance(event, Frame):
-                    on_frame(pending)
+                    on_frame(event.stamp, pending)
                     pending = []
             yield from results
     except DamagedDriveError:
