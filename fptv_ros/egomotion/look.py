@@ -1,6 +1,6 @@
 """One search of a view for the landmarks of an earlier one."""
 
-from fptv_ros.camera.stride import MIN_TRACKS
+from fptv_ros.camera.stride import MIN_TRACKS, half
 
 from .landmarks import Landmarks, bearings, sight
 from .move import Move, find_move
