@@ -9,6 +9,7 @@ from fptv_ros.offline.evaluation import faults
 from fptv_ros.offline.evaluation.cases import classify, start
 from fptv_ros.offline.evaluation.dataset import SPLITS, drives_in, load_labelled, split_places
 from fptv_ros.offline.evaluation.detection import Matches
+from fptv_ros.offline.evaluation.horizon import HorizonScore, Miss, watch
 from fptv_ros.offline.evaluation.metrics import (
     calibration_error,
     early_answer,
@@ -126,3 +127,10 @@ def test_a_set_yaw_is_mirrored_with_the_drive(good):
         for item in load_labelled([open_drive(good.folder)], good.junctions)
     )
     assert plain.sampler.calibration.mount.yaw == -mirror.sampler.calibration.mount.yaw > 0
+
+
+def test_a_junction_past_the_end_of_a_drive_is_not_counted_as_false(good):
+    (item, _), score = load_labelled([open_drive(good.folder)], good.junctions), HorizonScore()
+    horizons = watch(good.pipeline, item)
+    score.add(item, [horizon for horizon in horizons if horizon.frame < good.frames[1] - 10], [])
+    assert score.ranges[20].misses == {Miss.FALSE: 1, Miss.PAST_THE_END: 1}

@@ -1,17 +1,19 @@
 """Scores the horizon: how far ahead junctions are found, and how often one is invented."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from fptv_ros.common.arrays import Array
-from fptv_ros.common.geometry import wrap
+from fptv_ros.common.geometry import Pose, wrap
 from fptv_ros.junctions.exits import Exits
 from fptv_ros.junctions.horizon import Horizon, JunctionAhead
+from fptv_ros.junctions.outlook import RANGE
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Spot
 from fptv_ros.pipeline import Assembly
@@ -31,6 +33,14 @@ TURN_ENDS = -10.0, 12.0  # metres from the centre, between which the turn is mea
 Bearings = Mapping[Exits, float]
 
 
+class Miss(Enum):
+    """Where a junction was listed that is none of the labelled ones."""
+
+    FALSE = auto()
+    UNCLEAR = auto()
+    PAST_THE_END = auto()  # Only the road that was driven has labels.
+
+
 class Truth(NamedTuple):
     """A junction, with the bearings that are known of it."""
 
@@ -47,8 +57,7 @@ class AtRange:
     right: int = 0
     errors: list[float] = field(default_factory=list)
     bearing_errors: list[float] = field(default_factory=list)
-    false: int = 0
-    unclear: int = 0
+    misses: Counter[Miss] = field(default_factory=Counter)
     presence: list[tuple[float, bool]] = field(default_factory=list)
     classes: list[tuple[float, bool]] = field(default_factory=list)
 
@@ -66,22 +75,21 @@ class HorizonScore:
         driven = np.array([item.survey.spot_at(horizon.stamp).distance for horizon in horizons])
         for truth in truths:
             self._approach(truth, horizons, truth.spot.distance - driven)
-        unclear = item.unclear
-        nearest: dict[tuple[bool, str], float] = defaultdict(lambda: math.inf)
-        for horizon in horizons:
+        nearest: dict[tuple[Miss, str], float] = defaultdict(lambda: math.inf)
+        for horizon, distance in zip(horizons, driven, strict=True):
+            end = horizons[-1].pose if driven[-1] - distance < RANGE else None
             for junction in horizon.junctions:
                 is_real = any(_gap(horizon, junction, truth.spot) <= WITHIN for truth in truths)
-                excused = any(_gap(horizon, junction, spot) <= UNCLEAR for spot in unclear)
+                miss = _kind_of_miss(horizon, junction, item.unclear, end)
                 metres = math.hypot(junction.ahead, junction.left)
                 if not is_real and junction.probability >= LIKELY:
-                    nearest[excused, junction.id] = min(nearest[excused, junction.id], metres)
+                    nearest[miss, junction.id] = min(nearest[miss, junction.id], metres)
                 for at, tally in self.ranges.items():
-                    if abs(metres - at) <= BAND and (is_real or not excused):
+                    if abs(metres - at) <= BAND and (is_real or miss is Miss.FALSE):
                         tally.presence.append((junction.probability, is_real))
-        for (excused, _), metres in nearest.items():
+        for (miss, _), metres in nearest.items():
             for at, tally in self.ranges.items():
-                tally.false += metres <= at and not excused
-                tally.unclear += metres <= at and excused
+                tally.misses[miss] += metres <= at
 
     def _approach(self, truth: Truth, horizons: list[Horizon], to_go: Array) -> None:
         near = np.flatnonzero((to_go > 0) & (to_go < RANGES[0] + BAND)).tolist()
@@ -105,8 +113,11 @@ class HorizonScore:
         figures: dict[str, Callable[[AtRange], object]] = {
             "found": lambda t: f"{len(t.errors)} of {t.junctions}",
             "with the right class": lambda t: t.right,
-            "false junctions a km, out to that range": lambda t: f"{t.false / self.kilometres:.1f}",
-            "at unclear places, out to that range": lambda t: t.unclear,
+            "false junctions a km, out to that range": lambda t: (
+                f"{t.misses[Miss.FALSE] / self.kilometres:.1f}"
+            ),
+            "at unclear places, out to that range": lambda t: t.misses[Miss.UNCLEAR],
+            "past the end of a drive, out to that range": lambda t: t.misses[Miss.PAST_THE_END],
             "median position error, m": lambda t: _median(t.errors),
             f"median error of {bearings}, deg": lambda t: _median(t.bearing_errors),
             "calibration error, junction": lambda t: f"{expected_error(t.presence):.3f}",
@@ -153,6 +164,15 @@ def _labelled(item: LabelledDrive, horizons: list[Horizon]) -> Iterator[Truth]:
             yield Truth(
                 spot, entry.exits, {Exits.of_turn(turn): turn} if abs(turn) > CLEAR_TURN else {}
             )
+
+
+def _kind_of_miss(
+    horizon: Horizon, junction: JunctionAhead, unclear: Iterable[Spot], end: Pose | None
+) -> Miss:
+    if any(_gap(horizon, junction, spot) <= UNCLEAR for spot in unclear):
+        return Miss.UNCLEAR
+    centre = horizon.pose.moved(junction.ahead, junction.left)
+    return Miss.PAST_THE_END if end and end.to_local(*centre[:2])[0] > 0 else Miss.FALSE
 
 
 def _match(horizon: Horizon, spot: Spot) -> JunctionAhead | None:
