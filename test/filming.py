@@ -36,9 +36,10 @@ def film(path, images, codec="h264", times=None, prepare=None, pixels="yuv420p")
     layout = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
     with av.open(str(path), "w", container_options=layout) as container:
         stream = container.add_stream(name, 10, {**options, "g": "12"})
-        (stream.height, stream.width), stream.pix_fmt = images[0].shape[:2], pixels
+        encoder = stream.codec_context
+        (encoder.height, encoder.width), encoder.pix_fmt = images[0].shape[:2], pixels
         if times:
-            stream.codec_context.time_base = MILLISECOND
+            encoder.time_base = MILLISECOND
         if prepare:
             prepare(stream)
         for number, image in enumerate(images):

@@ -45,6 +45,14 @@ def test_each_frame_has_its_stamp_and_pixels_in_any_order(tmp_path, name, codec)
         assert [number_in(frames[n].load()) for n in order] == list(order)
 
 
+def test_a_tag_that_is_not_utf8_is_no_obstacle(tmp_path):
+    path = film(tmp_path / "a.mkv", numbered(3), prepare=lambda s: s.metadata.update(title="cafe"))
+    data = path.read_bytes()
+    assert b"cafe" in data
+    path.write_bytes(data.replace(b"cafe", "café".encode("latin-1")))
+    assert [number_in(frame.load()) for frame in frames_of(path)] == [0, 1, 2]
+
+
 def test_frames_can_be_loaded_on_several_threads(tmp_path):
     frames = list(frames_of(film(tmp_path / "a.mp4", numbered(200))))[::7]
     with ThreadPoolExecutor(4) as pool:

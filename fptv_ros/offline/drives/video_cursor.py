@@ -73,7 +73,7 @@ class VideoCursor:
 def _decode(path: Path, tick: int | None) -> Iterator[av.VideoFrame]:
     """Yield what can be decoded, from the key frame at a tick or else from the start."""
     container, stream = open_video(path)
-    stream.thread_type, stream.thread_count = "AUTO", THREADS
+    stream.codec_context.thread_type, stream.codec_context.thread_count = "AUTO", THREADS
     # AVI says only when each packet is decoded, so its frames take those times as they come out.
     is_guessed = container.format.name == "avi" and stream.codec_context.has_b_frames
     times: deque[int | None] = deque()

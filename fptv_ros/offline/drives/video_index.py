@@ -3,6 +3,7 @@
 from array import array
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -16,13 +17,15 @@ from .sidecars.times import parse_stamp
 
 MAX_SHORTFALL = 1.0  # seconds by which a whole file's packets may end before its header says
 MAX_REORDERING = 10.0  # seconds by which a packet may be shown before the one that it follows
+# Cameras write tags in any encoding. PyAV bears that by itself from 19 on, which needs Python 3.11.
+LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 
 
 def open_video(path: Path) -> tuple[InputContainer, VideoStream]:
     """Return a file and its first video stream. Dashcams put the rear camera second."""
     try:
-        container = av.open(
-            str(path.absolute()), container_options={"fflags": "+genpts"}, metadata_errors="ignore"
+        container: InputContainer = av.open(
+            str(path.absolute()), "r", container_options={"fflags": "+genpts"}, **LENIENT
         )
     except av.FFmpegError as error:
         why = (
@@ -67,7 +70,7 @@ class VideoIndex:
             for packet in container.demux():
                 if packet.pts is not None and packet.time_base:  # The sound may run on longer.
                     end = max(end, float((packet.pts + (packet.duration or 0)) * packet.time_base))
-                if packet.stream.index != stream.index or not packet.size:
+                if packet.stream_index != stream.index or not packet.size:
                     continue
                 tick = self._checked(packet.pts, ticks)
                 if packet.is_keyframe:
