@@ -1,20 +1,18 @@
 """Trains and cross-validates the `paper` recipe."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import keras
 import numpy as np
 
 from fptv_ros.inference.model import write_manifest
-from fptv_ros.junctions.result import as_scores
 from fptv_ros.junctions.windows import Windows
 from fptv_ros.offline.evaluation.cases import Case
 from fptv_ros.offline.evaluation.dataset import SPLITS, LabelledDrive, split_places
-from fptv_ros.paper.recipe import F_SIZE, T_SIZE, PaperRecipe, masked
+from fptv_ros.offline.evaluation.fusion import fused
+from fptv_ros.paper.recipe import F_SIZE, T_SIZE, PaperRecipe
 
-from ..cache import run_folder
 from ..export import export
 from .backbones import inception_v3, vgg16
 from .features import Example, extract
@@ -36,7 +34,7 @@ def train_paper(
     export(
         inception_v3(), folder / "flow_encoder.onnx", rng.uniform(0, 255, (1, F_SIZE, F_SIZE, 3))
     )
-    export(fnet, folder / "fnet.onnx", examples[0].motion[None])
+    export(fnet, folder / "fnet.onnx", examples[0].motion.steps[None])
     write_manifest(
         folder,
         "paper",
@@ -63,25 +61,9 @@ def cross_validate(
         )
         tnet, fnet = _fit(examples, training, validation, work, effort)
         for example in _among(examples, test):
-            layout, motion = (
-                tnet.predict_on_batch(example.middle[None])[0],
-                fnet.predict_on_batch(example.motion[None])[0],
-            )
-            assert example.case.final
-            early = replace(
-                example.case.final,
-                stage="early",
-                scores=as_scores(layout),
-                tnet=as_scores(layout),
-                fnet=None,
-            )
-            final = replace(
-                early,
-                stage="final",
-                scores=as_scores(masked(layout, motion)),
-                fnet=as_scores(motion),
-            )
-            cases.append(replace(example.case, early=early, final=final))
+            layout = tnet.predict_on_batch(example.view.middle[None])[0]
+            motion = fnet.predict_on_batch(example.motion.steps[None])[0]
+            cases.append(fused(example.case, layout, motion))
     return cases
 
 
@@ -92,14 +74,8 @@ def _among(examples: Sequence[Example], places: set[str]) -> list[Example]:
 def _fit(
     examples: Sequence[Example], training: set[str], validation: set[str], work: Path, effort: float
 ) -> tuple[keras.Model, keras.Model]:
-    parts = _among(examples, training), _among(examples, validation)
-    identity = [
-        [
-            (e.case.truth.label, len(e.approach), float(e.middle.sum()), float(e.motion.sum()))
-            for e in part
-        ]
-        for part in parts
-    ]
-    folder = run_folder(work, identity, effort)
-    keras.utils.set_random_seed(0)
-    return train_tnet(*parts, folder, effort), train_fnet(*parts, folder, effort)
+    learnt, held = _among(examples, training), _among(examples, validation)
+    return (
+        train_tnet([e.view for e in learnt], [e.view for e in held], work, effort),
+        train_fnet([e.motion for e in learnt], [e.motion for e in held], work, effort),
+    )
