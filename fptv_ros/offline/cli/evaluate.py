@@ -42,6 +42,7 @@ SUITES = {
     "cameras": "the drives through other lenses",
     "simulated": "rendered passages; needs no data",
     "simulated-horizon": "the horizon on rendered drives; needs no data",
+    "simulated-paper": "train and test paper by the published protocol; needs no data",
 }
 
 
@@ -113,6 +114,12 @@ def _score(
     )
     from fptv_ros.offline.evaluation.cases import classify
 
+    if options.suite == "simulated-paper":
+        from fptv_training.paper.publication import score_at_published_scale
+
+        windows = Windows(*options.windows or ())
+        tables, cases = score_at_published_scale(windows, options.work, options.effort)
+        return tables, cases
     subject = load_pipeline(options)
     if options.suite == "simulated":
         return simulated.score_simulated(subject, options.passages)
