@@ -11,6 +11,7 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from fptv_ros.messages.inputs import TYPES
 
 from .health import Stream
+from .spinning import take
 from .topics import INPUTS, input_topic, message_class
 
 try:
@@ -113,18 +114,12 @@ class Input:
         )
 
     def _on_message(self, message: Any) -> None:
-        # An executor takes one message from each topic in turn. Once it is short of time, a fast
-        # topic would fall behind the camera for good, so it catches up here.
-        subscription = self._subscription
+        # One message is taken from each topic in turn. Once time is short, a fast topic would fall
+        # behind the camera for good, so it catches up here.
         for left in reversed(range(INPUTS[self._name].depth)):
             self._stream.arrived(time.monotonic())
-            if not self._receive(message) or not left:
+            if not (self._receive(message) and left and (message := take(self._subscription))):
                 return
-            with subscription.handle:
-                taken = subscription.handle.take_message(subscription.msg_type, False)
-            if taken is None:
-                return
-            message = taken[0]
 
     def _on_lost(self, event: Any) -> None:
         self._stream.lost += event.total_count_change

@@ -27,7 +27,6 @@ def _fail(message: str) -> int:
 def _run(stop: threading.Event) -> int:
     # These imports take a while, so they come after the signal handlers.
     import rclpy  # noqa: PLC0415
-    from rclpy.executors import SingleThreadedExecutor  # noqa: PLC0415
     from rclpy.lifecycle import TransitionCallbackReturn  # noqa: PLC0415
     from rclpy.signals import SignalHandlerOptions  # noqa: PLC0415
 
@@ -35,6 +34,7 @@ def _run(stop: threading.Event) -> int:
 
     from .node import IntersectionClassifier  # noqa: PLC0415
     from .parameter_files import check_parameter_files  # noqa: PLC0415
+    from .spinning import spin  # noqa: PLC0415
 
     try:
         confine(rclpy.get_rmw_implementation_identifier())
@@ -48,10 +48,7 @@ def _run(stop: threading.Event) -> int:
             for transition in (node.trigger_configure, node.trigger_activate):
                 if transition() != TransitionCallbackReturn.SUCCESS:
                     return 1
-        executor = SingleThreadedExecutor()
-        executor.add_node(node)
-        while not stop.is_set():
-            executor.spin_once(timeout_sec=0.5)
+        spin(node, stop)
         return 0
     finally:
         node.on_cleanup(None)
