@@ -43,7 +43,7 @@ class Round(NamedTuple):
 
 
 # After the first round, the batch norms are fixed.
-ROUNDS = (Round(0.25, 2.5e-3, 7), Round(0.75, 1e-3, 10))
+ROUNDS = (Round(1 / 3, 2.5e-3, 7), Round(2 / 3, 1e-3, 10))
 
 
 def train_segmenter(lessons: dict[str, list[Lesson]], work: Path, steps: int) -> keras.Model:

@@ -30,7 +30,7 @@ LICENCE = "Non-commercial use only: KITTI's CC BY-NC-SA 3.0, and CamVid's and BD
 FULL = {
     "teacher_steps": 1000,
     "segmenter_worlds": 300,
-    "segmenter_steps": 34000,
+    "segmenter_steps": 25500,
     "worlds": 5000,
     "calibration_worlds": 300,
     "reader_steps": 14000,
