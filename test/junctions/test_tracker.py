@@ -27,8 +27,8 @@ class Seer(Spy):
     def read(self, samples, place):
         return Reading(self.reads)
 
-    def glance(self, samples):
-        self.pose = samples[-1].pose
+    def glance(self, samples, unit):
+        self.pose, self.unit = samples[-1].pose, unit
         return self
 
     def at(self, x, y):
