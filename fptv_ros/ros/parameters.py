@@ -60,7 +60,9 @@ class Parameter(NamedTuple):
 
 
 PARAMETERS = {
-    "model": Parameter(DEFAULT_MODEL, "A model folder, or the name of a shipped model."),
+    "model": Parameter(
+        DEFAULT_MODEL, "A model folder, or a shipped one: `roadmap` or `roadmap_fast`."
+    ),
     "junctions": Parameter("", "A junction file or an OpenStreetMap extract. Empty for none."),
     "junction_source": Parameter(
         AUTO,

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from fptv_ros import FptvError, Pipeline
 from fptv_ros.inference.model import load_model
+from support import LABELS, labels
 
 
 @pytest.fixture
@@ -14,8 +15,10 @@ def folder(tmp_path):
     return shutil.copytree(load_model().folder, tmp_path / "model")
 
 
-def test_the_shipped_model_is_small():
-    assert sum(file.stat().st_size for file in load_model().folder.iterdir()) < 15e6
+@pytest.mark.parametrize("name", ["roadmap", "roadmap_fast"])
+def test_a_shipped_model_is_small_and_classifies(good, name):
+    assert sum(file.stat().st_size for file in load_model(name).folder.iterdir()) < 15e6
+    assert labels(Pipeline(name).replay(good.folder, good.junctions)) == LABELS
 
 
 @pytest.mark.parametrize("name", ["reader.onnx", "manifest.json"])
