@@ -61,7 +61,7 @@ class Parameter(NamedTuple):
 
 PARAMETERS = {
     "model": Parameter(
-        DEFAULT_MODEL, "A model folder, or a shipped one: `roadmap` or `roadmap_fast`."
+        DEFAULT_MODEL, "A model folder, or the shipped `roadmap` or `roadmap_fast`."
     ),
     "junctions": Parameter("", "A junction file or an OpenStreetMap extract. Empty for none."),
     "junction_source": Parameter(
