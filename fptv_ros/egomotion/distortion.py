@@ -19,7 +19,7 @@ from .move import NOISE, Move, refine
 from .pace import CLEAR, MIN_WITNESSES
 
 MIN_FOV = math.radians(88)  # A narrower lens cannot be far from a pinhole.
-MAX_PINHOLE = math.radians(125)  # A wider one is taken to have the distortion below, at first.
+MAX_PINHOLE = math.radians(110)  # A wider one is seldom a pinhole, so it starts as below.
 FIRST_BARREL = 0.8
 SPACING = 0.2
 BARRELS = np.arange(6) * SPACING  # from a pinhole to a fisheye
