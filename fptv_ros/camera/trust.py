@@ -2,11 +2,14 @@
 
 import math
 
+import cv2
+
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.faults import Cause, Fault
 
 from .blindness import NoFrame
 from .estimator import MAX_SWERVE, Estimator
+from .exposure import MIN_CHANGE
 from .ground import Soundings
 from .pair import Pair
 from .plane import Plane
@@ -17,6 +20,8 @@ from .turns import Agreement, Turns
 MIN_SIDE = math.radians(12)  # A narrower view to one side shows no side road in time.
 # The strongest edges are blurred if they are wider than both of these.
 MAX_BLUR, MAX_BLUR_PIXELS = math.radians(1.5), 3.5
+# Radians below the horizon. No bonnet that leaves any road in view reaches so high.
+GROUND_BAND = math.radians(2.5), math.radians(5)
 
 
 class Distrust(Cause):
@@ -26,6 +31,7 @@ class Distrust(Cause):
         "the images show no scene passing by; check for a covered lens, darkness, fog or a "
         "vehicle close ahead"
     )
+    STUCK = "the ground stays put in the image; check for a cover, or for frames that are torn"
     RECEDES = "the scene recedes while the vehicle drives forward; use the front camera"
     BLURRED = "the images are blurred; check the focus, and clean or demist the lens"
     SIDE = "nothing is seen on the {}; clear the view, or point the camera ahead"
@@ -88,6 +94,8 @@ class Trust:
         self._add(Distrust.NO_SCENE(), since, -0.25 if stride else 0.3)
         if not stride:
             return
+        if (pitch := estimator.values.get("pitch")) is not None:
+            self._add(Distrust.STUCK(), since, 0.5 if _is_stuck(pair, pitch) else -0.5)
         self._add(Distrust.BLURRED(), since, 0.3 if _is_blurred(pair.after) else -0.3)
         self._add(Distrust.RECEDES(), since, 0.3 if stride.travel[2] < 0 else -0.2)
         # In a turn, a camera ahead of the rear axle also moves sideways.
@@ -122,6 +130,13 @@ class Trust:
 
     def _add(self, fault: Fault, since: int, weight: float) -> None:
         self._suspicions[fault.cause].add(weight, since, fault)
+
+
+def _is_stuck(pair: Pair, pitch: float) -> bool:
+    camera = pair.after.camera
+    rows = slice(*(max(round(camera.cy + camera.fy * math.tan(a - pitch)), 0) for a in GROUND_BAND))
+    before, after = pair.before.grey[rows], pair.after.grey[rows]
+    return before.size > 0 and cv2.norm(before, after, cv2.NORM_L1) < MIN_CHANGE * before.size
 
 
 def _is_blurred(shot: Shot) -> bool:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fptv_ros import CameraSettings, Frame, Odometry, Windows
+from fptv_ros import Camera, CameraSettings, Frame, Odometry, Windows
 from fptv_ros.camera.blindness import NoFrame
 from fptv_ros.camera.suspicion import Suspicion
 from fptv_ros.camera.trust import Distrust
@@ -51,6 +51,13 @@ def test_a_useless_view_gives_unknown_and_no_detection(good, change, cause):
     assert not list(play(classifier, events))
     ((fault, metres),) = classifier.sampler.blindness.metres.items()
     assert (fault.cause, metres) == (cause, pytest.approx(classifier.route.end, abs=3))
+
+
+def test_frames_whose_lower_part_is_never_renewed_give_unknown(good):
+    first = next(event for event in good.events if isinstance(event, Frame)).load()
+    horizon = round(next(event for event in good.events if isinstance(event, Camera)).cy)
+    events = filtered(good, lambda image, _: np.vstack([image[:horizon], first[horizon:]]))
+    assert [result.fault.cause for result in finals(good.play(events))] == [Distrust.STUCK] * 2
 
 
 def test_a_rear_camera_is_named(good):
