@@ -22,6 +22,11 @@ class BadExposure(Cause):
     FROZEN = "the image is frozen"
 
 
+def is_unchanged(before: Array, after: Array) -> bool:
+    """Whether two images of one size differ by less than a sensor's noise."""
+    return cv2.norm(before, after, cv2.NORM_L1) < MIN_CHANGE * before.size
+
+
 class ExposureCheck:
     """Judges frames that were taken some distance apart."""
 
@@ -41,5 +46,5 @@ class ExposureCheck:
             raise BadMessageError(BadExposure.BLANK())
         if previous is None or previous.shape != small.shape:
             return
-        if cv2.norm(small, previous, cv2.NORM_L1) < MIN_CHANGE * small.size:
+        if is_unchanged(previous, small):
             raise BadMessageError(BadExposure.FROZEN())

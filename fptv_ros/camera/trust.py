@@ -2,14 +2,12 @@
 
 import math
 
-import cv2
-
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.faults import Cause, Fault
 
 from .blindness import NoFrame
 from .estimator import MAX_SWERVE, Estimator
-from .exposure import MIN_CHANGE
+from .exposure import is_unchanged
 from .ground import Soundings
 from .pair import Pair
 from .plane import Plane
@@ -136,7 +134,7 @@ def _is_stuck(pair: Pair, pitch: float) -> bool:
     camera = pair.after.camera
     rows = slice(*(max(round(camera.cy + camera.fy * math.tan(a - pitch)), 0) for a in GROUND_BAND))
     before, after = pair.before.grey[rows], pair.after.grey[rows]
-    return before.size > 0 and cv2.norm(before, after, cv2.NORM_L1) < MIN_CHANGE * before.size
+    return before.size > 0 and is_unchanged(before, after)
 
 
 def _is_blurred(shot: Shot) -> bool:
