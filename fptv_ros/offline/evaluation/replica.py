@@ -9,14 +9,12 @@ from fptv_ros.common.arrays import Array
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.events import Frame
 from fptv_ros.junctions.exits import CLASSES, Exits
-from fptv_ros.junctions.file import JunctionFile
 from fptv_ros.junctions.windows import Windows
-from fptv_ros.offline.locating import locate
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive
-from fptv_ros.offline.survey import Survey
 from fptv_ros.paper.recipe import PaperInputs
 
 from .dataset import LabelledDrive
+from .simulated import labelled
 
 IMAGES = (42, 46, 46, 79, 43, 72, 82)  # the published counts, taken in the order of CLASSES
 PASSAGES = 10  # of each class
@@ -60,7 +58,4 @@ def passages() -> list[LabelledDrive]:
 
 
 def _drive(seed: int, truth: Exits) -> LabelledDrive:
-    drive = SimulatedDrive(seed, [truth])
-    file, survey = JunctionFile("frame", list(drive.entries())), Survey(drive)
-    spots = locate(survey, file)
-    return LabelledDrive(drive, file, survey, spots, dict.fromkeys(spots, drive.name))
+    return labelled(SimulatedDrive(seed, [truth]))

@@ -25,6 +25,13 @@ from .metrics import Table, accuracy, calibration_error, early_answer, final_ans
 CENTRE_ERROR = 5.0  # metres
 
 
+def labelled(drive: SimulatedDrive) -> LabelledDrive:
+    """Return a drive with its own true classes, all of which count as one place."""
+    file, survey = JunctionFile("frame", list(drive.entries())), Survey(drive)
+    spots = locate(survey, file)
+    return LabelledDrive(drive, file, survey, spots, dict.fromkeys(spots, drive.name))
+
+
 def score_simulated(subject: Assembly, passages: int) -> tuple[list[Table], list[Case]]:
     """Use seeds from 0 up, which no training uses, with the classes in turn."""
     exact, displaced, other_cameras = [], [], []
@@ -81,14 +88,9 @@ def score_simulated_horizon(subject: Assembly, passages: int) -> tuple[list[Tabl
     for seed in tqdm(range(math.ceil(passages / len(CLASSES))), "drives", disable=None):
         order = np.random.default_rng([seed, 5]).permutation(len(CLASSES))
         drive = SimulatedDrive(seed, [CLASSES[index] for index in order], decoys=True)
-        file, survey, layout = (
-            JunctionFile("frame", list(drive.entries())),
-            Survey(drive),
-            drive.world.layout,
-        )
-        item = LabelledDrive(drive, file, survey, locate(survey, file), {})
+        item, layout = labelled(drive), drive.world.layout
         truths = []
-        for entry, site in zip(file.entries, drive.sites, strict=True):
+        for entry, site in zip(item.junctions.entries, drive.sites, strict=True):
             if site.exits.is_junction:
                 x, y = layout.spine[site.metre].tolist()
                 spot = item.spots[entry.id]._replace(x=x, y=y)
