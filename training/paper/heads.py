@@ -45,7 +45,7 @@ def train_tnet(
             block,
             layers.Flatten(),
             *dense,
-            layers.Dense(len(CLASSES), "softmax", dtype="float32"),
+            layers.Dense(len(CLASSES), "softmax"),
         ]
     )
 

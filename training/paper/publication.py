@@ -1,10 +1,7 @@
 """Trains the `paper` recipe by the published protocol, on a simulated data set of its size."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import keras
 import numpy as np
 from tqdm import tqdm
 
@@ -17,8 +14,6 @@ from fptv_ros.offline.evaluation.protocol import Split, fold_tables, run_folds
 
 from .features import FrozenLayers, View, passages
 from .heads import train_fnet, train_tnet
-
-CPU_INFO = Path("/proc/cpuinfo")
 
 
 def score_at_published_scale(
@@ -34,8 +29,7 @@ def score_at_published_scale(
 
     def tnet(split: Split) -> Array:
         training, validation, test = ([views[place] for place in part] for part in split)
-        with _fastest_precision():
-            model = train_tnet(training, validation, work, effort)
+        model = train_tnet(training, validation, work, effort)
         return np.asarray(model.predict(np.stack([view.middle for view in test]), verbose=0))
 
     def fnet(split: Split) -> Array:
@@ -45,15 +39,3 @@ def score_at_published_scale(
 
     folds = list(run_folds({place: view.truth for place, view in views.items()}, cases, tnet, fnet))
     return fold_tables(folds), [case for fold in folds for case in fold.cases]
-
-
-@contextmanager
-def _fastest_precision() -> Iterator[None]:
-    """Make layers that multiply in bfloat16, if the CPU can. Their weights stay in float32."""
-    before = keras.config.dtype_policy()
-    if CPU_INFO.exists() and "avx512_bf16" in CPU_INFO.read_text():
-        keras.config.set_dtype_policy("mixed_bfloat16")
-    try:
-        yield
-    finally:
-        keras.config.set_dtype_policy(before)
