@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fptv_ros.camera.lens import Camera
+from fptv_ros.camera.lens import BadCalibration, Camera
 from fptv_ros.camera.lens_choice import lens_for
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
@@ -42,20 +42,27 @@ class Odometer:
         self._continuity = Continuity(dropped)
         self._stamp, self._barrel = 0, 0.0  # at the last frame used
         self._lens: Camera | None = None  # as given for that frame
+        self._first: int | None = None  # the stamp of the first frame
 
     def take(
         self, frame: Frame, mount: Mount
     ) -> Iterator[Odometry | Frame | Camera | Finding | Break]:
         """Yield the frame, after its pose if it is used. Only then does it keep its pixels."""
+        # Before the first pose, a frame could never be given one.
+        passed = [frame._replace(load=None)] if self._reckoner else []
+        self._first = frame.stamp if self._first is None else self._first
         if frame.load is None or not self._is_due(frame.stamp):
-            yield frame._replace(load=None)
+            yield from passed
             return
         try:
             image = frame.load()
             lens = lens_for(image.shape[1], image.shape[0], self.camera, self._fov)
         except BadMessageError as error:
-            self._dropped.add(error.fault)
-            yield frame._replace(load=None)
+            # The first camera_info may arrive just after the first image.
+            is_early = 0 <= frame.stamp - self._first < MAX_DELAY
+            if not (is_early and error.fault.cause is BadCalibration.MISSING):
+                self._dropped.add(error.fault)
+            yield from passed
             return
         reckoner, is_broken = self._measure(frame.stamp, image, lens, mount.roll)
         if is_broken:

@@ -11,7 +11,7 @@ import pytest
 
 from fptv_ros import CameraSettings, Frame
 from fptv_ros.camera.barrel import barrel_lens
-from fptv_ros.camera.lens import Camera, to_grey
+from fptv_ros.camera.lens import BadCalibration, Camera, to_grey
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.pixels import Undecodable
 from fptv_ros.common.dropped import DroppedInput
@@ -259,3 +259,11 @@ def test_a_sweep_spans_a_correction_of_the_lens(barrels):
     given = Camera.from_fov(640, 360, 100)
     views = (make_view(0, image, given, barrel_lens(640, 360, 100, share)) for share in barrels)
     assert sweep(*views, np.array([0, 0, 1.0])) == 0
+
+
+@pytest.mark.parametrize(("late", "faults"), [(2, []), (15, [BadCalibration.MISSING()])])
+def test_frames_before_the_first_camera_info_do_not_blame_odometry(good, images, late, faults):
+    shown = frames(images[:20])
+    classifier = good.pipeline.classifier()
+    list(play(classifier, [MotionFromCamera(), *shown[:late], CAMERA, *shown[late:]]))
+    assert list(classifier.dropped.counts) == faults
