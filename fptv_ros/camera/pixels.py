@@ -76,10 +76,10 @@ def looks_like_image(path: Path) -> bool:
         return False
 
 
-def decode_file(path: Path) -> Array:
+def decode_file(path: Path, *, colour: bool = True) -> Array:
     """Decode a JPEG or PNG file."""
     try:
-        return decode_compressed(path.read_bytes())
+        return decode_compressed(path.read_bytes(), colour=colour)
     except OSError as error:
         raise BadMessageError(Undecodable.FILE(error.strerror)) from error
 
@@ -94,8 +94,8 @@ def compressed_size(data: Any) -> tuple[int, int] | None:
     return None
 
 
-def decode_compressed(data: Any, depth: BitDepth | None = None) -> Array:
-    """Decode JPEG or PNG bytes, after checking the size that they claim."""
+def decode_compressed(data: Any, depth: BitDepth | None = None, *, colour: bool = True) -> Array:
+    """Decode JPEG or PNG bytes, after checking their size. A JPEG's grey takes a third as long."""
     raw = bytes(data)
     if not raw.startswith(SIGNATURES):
         raise BadMessageError(Undecodable.FORMAT())
@@ -103,12 +103,12 @@ def decode_compressed(data: Any, depth: BitDepth | None = None) -> Array:
     if not (size := compressed_size(raw)):
         raise corrupt
     _check_size(*size)
-    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    is_jpeg = raw.startswith(SIGNATURES[0])
+    channels = cv2.IMREAD_GRAYSCALE if is_jpeg and not colour else cv2.IMREAD_ANYCOLOR
+    flags = channels | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     image = cv2.imdecode(np.frombuffer(raw, np.uint8), flags)
     # OpenCV 4 fills the missing part of a cut JPEG with grey, and reports nothing.
-    if image is None or (
-        raw.startswith(SIGNATURES[0]) and raw.rfind(JPEG_END) < raw.rfind(JPEG_SCAN)
-    ):
+    if image is None or (is_jpeg and raw.rfind(JPEG_END) < raw.rfind(JPEG_SCAN)):
         raise corrupt
     return (depth or BitDepth()).to_8_bits(image)
 

@@ -40,6 +40,11 @@ class Model:
     training: dict[str, Any]
     licence: str
 
+    @property
+    def needs_colour(self) -> bool:
+        """Whether its networks see colour. The others' frames can be decoded in grey."""
+        return self.recipe == "paper"
+
     def error(self, problem: str) -> FptvError:
         """Return an error that names the manifest."""
         return FptvError(f"{self.folder / MANIFEST}: {problem}")

@@ -26,12 +26,12 @@ class CameraFeed:
     names say of rectification.
     """
 
-    def __init__(self, *, rectified: bool | None, loops: bool) -> None:
+    def __init__(self, *, rectified: bool | None, loops: bool, colour: bool) -> None:
         self.frame = ""
         self.named: bool | None = None
-        self.counters = {name: FrameCounter(loops=loops) for name in IMAGES}
+        self.counters = {name: FrameCounter(loops=loops, colour=colour) for name in IMAGES}
         self.heard = 0  # nanoseconds of images
-        self.setting = rectified
+        self.setting, self._colour = rectified, colour
         self._info: CameraInfo | None = None
         self._size: Size | None = None
         self._basis: object = None  # of the lens that was last given
@@ -78,7 +78,7 @@ class CameraFeed:
         """Return the events of what a video stream gave. A frame that is lost keeps its number."""
         events: list[Event] = []
         for stamp, picture in pictures:
-            frame = counter.frame(stamp, partial(convert_picture, picture))
+            frame = counter.frame(stamp, partial(convert_picture, picture, colour=self._colour))
             if isinstance(picture, Fault):
                 events.append(Skipped(picture))
             else:

@@ -43,10 +43,11 @@ class Reception:
         rectified: bool | None = None,
         needs_gps: bool = True,
         loops: bool = True,
+        colour: bool = True,
     ) -> None:
         self.motion, self.camera = (
             Motion(motion, inputs),
-            CameraFeed(rectified=rectified, loops=loops),
+            CameraFeed(rectified=rectified, loops=loops, colour=colour),
         )
         self.unstamped: set[str] = set()
         self._always = ALWAYS | ({"fix"} if needs_gps else set())

@@ -53,7 +53,7 @@ class Pipeline(Assembly):
         return self.classifier(file), opened
 
     def _open(self, path: str | Path) -> Drive:
-        drive = open_drive(path, fov=self.camera.fov, colour=self.model.recipe == "paper")
+        drive = open_drive(path, fov=self.camera.fov, colour=self.model.needs_colour)
         if not drive.has_lens:
             raise FptvError(
                 f"{path}: the camera's field of view is not known; give the Pipeline "

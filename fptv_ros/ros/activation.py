@@ -47,7 +47,10 @@ class Activation:
         )
         stack.callback(self._stop)
         self._reception = Reception(
-            settings["motion_source"], rectified=settings.rectified, needs_gps="fix" in loaded.needs
+            settings["motion_source"],
+            rectified=settings.rectified,
+            needs_gps="fix" in loaded.needs,
+            colour=loaded.needs_colour,
         )
         self.retune()
         self._intake = Intake(

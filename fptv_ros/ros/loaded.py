@@ -27,6 +27,7 @@ class Loaded:
             "fix": junctions and junctions.kind == "lat,lon",
             "junction": self.classifier.source.kind is SourceKind.TOPIC,
         }
+        self.needs_colour = assembly.model.needs_colour
         model = f"{assembly.model.recipe} in {assembly.model.folder}"
         self.facts = {"model": model, "runtime": assembly.runtime}
 

@@ -164,3 +164,10 @@ def test_one_corrupt_frame_does_not_darken_the_rest():
     depth, good = BitDepth(), np.full((40, 40), 3200, np.uint16)
     corrupt = np.where(np.arange(40)[:, None] < 4, 65535, good).astype(np.uint16)
     assert [depth.to_8_bits(image)[-1, 0] for image in (good, good, corrupt, good)][-1] == 200
+
+
+def test_a_jpeg_in_grey_has_the_brightness_of_its_colours():
+    _, jpeg = cv2.imencode(".jpg", cv2.GaussianBlur(PICTURE, (0, 0), 1))
+    grey, colour = decode_compressed(jpeg, colour=False), decode_compressed(jpeg)
+    assert (grey.ndim, colour.ndim) == (2, 3)
+    assert cv2.absdiff(grey, cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)).max() <= 1

@@ -51,7 +51,7 @@ class Job:
 
     def __init__(self, path: Path, options: argparse.Namespace) -> None:
         self._options, self._seen = options, list[Odometry]()
-        self.drive = load_drive(path, options, colour=load_model(options.model).recipe == "paper")
+        self.drive = load_drive(path, options, colour=load_model(options.model).needs_colour)
         self.junctions = junctions_for(self.drive, options.junctions) if options.junctions else None
         if self.junctions:
             check_on_drive(self.survey, self.junctions)

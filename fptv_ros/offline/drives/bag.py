@@ -42,6 +42,7 @@ class BagDrive:
         self.name = path.resolve().name.removesuffix(".zstd")
         self.name = Path(self.name).stem if path.is_file() else self.name
         self.storage, self._rectified = BagStorage(path), selection.rectified
+        self._colour = selection.colour
         topics = BagTopics(self.storage, selection, self._frame_of)
         self.frame_count: int | None = self.storage.counts[topics.image]
         self.named_rectified = rectified_by_name(topics.image, self.storage.topics)
@@ -61,7 +62,9 @@ class BagDrive:
         self.inputs = {name: topic for name, topic in topics.inputs.items() if name in wanted}
 
     def _reception(self) -> Reception:
-        reception = Reception(self.motion, self.inputs, rectified=self._rectified, loops=False)
+        reception = Reception(
+            self.motion, self.inputs, rectified=self._rectified, loops=False, colour=self._colour
+        )
         reception.camera.named = self.named_rectified
         return reception
 
