@@ -1,6 +1,8 @@
 """Parses the command line, and turns failures into one line and a non-zero exit."""
 
 import argparse
+import atexit
+import gc
 import io
 import logging
 import os
@@ -65,6 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "OPENBLAS_NUM_THREADS", "1"
     )  # Its threads spin, and our matrices are tiny.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
+    atexit.register(gc.freeze)  # The last collections would take a tenth of a second.
     if isinstance(sys.stdout, io.TextIOWrapper):  # Ids and paths can be in any script.
         encoding = "utf-8" if sys.stdout.encoding == "ascii" else None
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
