@@ -18,7 +18,7 @@ HALF_SEEN = 1.0  # the summed weight at which SEEN is one half: one view from 10
 SLOPE_LENGTH = 16.0  # metres of road over which the slope ahead of a frame is averaged
 MAX_TILT = math.radians(2.5)
 
-_MIX = np.array([[1, 0, 0], [0, 1, 0], [1, 1, HIDDEN_WEIGHT], [1, 1, 1]], np.float32)
+_MIX = np.array([[1, 0, 1, 1], [0, 1, 1, 1], [0, 0, HIDDEN_WEIGHT, 1]], np.float32)
 
 
 class Mapper:
@@ -32,12 +32,15 @@ class Mapper:
         )
         ranges = mask.fy * REFERENCE_HEIGHT / np.maximum(np.arange(mask.height) - mask.cy, 1e-6)
         weights = np.where(ranges <= scheme.map_range, (10 / ranges) ** 2, 0)
-        self._row_weights = weights.astype(np.float32)[:, None]
+        # Evidence is kept in 16 bits, which OpenCV warps faster than floats.
+        self._scale = np.iinfo(np.uint16).max / 1.01 / max(weights.max(), HALF_SEEN)
+        self._row_weights = np.tile(np.float32(self._scale * weights)[:, None], mask.width)
 
     def evidence(self, mask: Array, coverage: Array | None) -> Array:
         """Weight a mask's road, other-ground and occluder probabilities by nearness."""
         weights = self._row_weights if coverage is None else self._row_weights * coverage
-        return cv2.transform(mask * weights[..., None], _MIX)
+        mixed = (mask.reshape(-1, len(_MIX)) @ _MIX).reshape(*weights.shape, -1)
+        return cv2.multiply(mixed, cv2.merge([weights] * 4), dtype=cv2.CV_16U)
 
     def fuse(
         self, samples: Sequence[Sample], evidences: Sequence[Array], place: Place, newest: int = 0
@@ -51,10 +54,11 @@ class Mapper:
         total, extra = np.zeros((*size[::-1], 4), np.float32), []
         homographies = self._mask.matrix @ _sightlines(samples, place) @ self._cell_to_place
         for age in range(1, len(samples) + 1):
-            total += cv2.warpPerspective(evidences[-age], homographies[-age], size, flags=flags)
+            seen = cv2.warpPerspective(evidences[-age], homographies[-age], size, flags=flags)
+            cv2.accumulate(seen, total)
             if age == min(newest, len(samples)):
-                extra = _shares(total)[:2]
-        return cv2.merge([*_shares(total), self._path(place), *extra])
+                extra = self._shares(total)[:2]
+        return cv2.merge([*self._shares(total), self._path(place), *extra])
 
     def to_cells(self, points: Array, centre: Pose, unit: float = 1.0) -> Array:
         """Return the columns and rows of (n, 2) world points."""
@@ -63,16 +67,15 @@ class Mapper:
         return np.asarray(metres / (self.grid.cell * unit) + self.grid.centre)
 
     def _path(self, place: Place) -> Array:
-        canvas = np.zeros((self.grid.rows, self.grid.columns), np.uint8)
+        canvas = np.zeros((self.grid.rows, self.grid.columns), np.float32)
         line = np.rint(self.to_cells(place.path, place.centre, place.unit) * 16).astype(np.int32)
-        cv2.polylines(canvas, [line], isClosed=False, color=255, thickness=2, shift=4)
-        return canvas * np.float32(1 / 255)
+        return cv2.polylines(canvas, [line], isClosed=False, color=1, thickness=2, shift=4)
 
-
-def _shares(total: Array) -> list[Array]:
-    road, ground, visible, weight = cv2.split(total)
-    visible += 1e-3
-    return [road / visible, ground / visible, weight / (weight + HALF_SEEN)]
+    def _shares(self, total: Array) -> list[Array]:
+        road, ground, visible, weight = cv2.split(total)
+        visible += np.float32(1e-3 * self._scale)
+        half = np.float32(HALF_SEEN * self._scale)
+        return [road / visible, ground / visible, weight / (weight + half)]
 
 
 def _sightlines(samples: Sequence[Sample], place: Place) -> Array:
