@@ -67,14 +67,18 @@ def check(ground_map: GroundMap, visible: Array) -> Fault | None:
 def check_road(ground_map: GroundMap) -> Fault | None:
     """Say why the ground that the vehicle drove over is not like a street, if it is not."""
     cells = ground_map.cells
-    path = np.nonzero(cells[..., PATH] > 0.5)
-    seen = cells[(*path, SEEN)] > CLOSENESS[1]
-    if np.count_nonzero(seen) < MIN_PATH_CELLS:
+    driven = (cells[..., PATH] > 0.5) & (cells[..., SEEN] > CLOSENESS[1])
+    if (count := np.count_nonzero(driven)) < MIN_PATH_CELLS:
         return None
-    driven, road = (path[0][seen], path[1][seen]), cells[..., ROAD]
-    if road[driven].mean() < MIN_ROAD_DRIVEN:
+    left, top, width, height = cv2.boundingRect(driven.view(np.uint8))
+    margin = round(MIN_WIDTH / ground_map.cell) + 2
+    near = np.s_[
+        max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin
+    ]
+    driven, road = driven[near], cells[near][..., ROAD]
+    if road[driven].sum() < MIN_ROAD_DRIVEN * count:
         return Unreadable.NO_ROAD()
     # Measured square to the road, its width is twice the furthest that any of it is from an edge.
     inside = cv2.distanceTransform((road > MIN_ROAD_DRIVEN).view(np.uint8), cv2.DIST_L2, 3)
     widths = (2 * cv2.dilate(inside, None, iterations=2)[driven] - 0.5) * ground_map.cell  # type: ignore[call-overload]
-    return Unreadable.NARROW() if (widths < MIN_WIDTH).mean() > 0.5 else None
+    return Unreadable.NARROW() if np.count_nonzero(widths < MIN_WIDTH) > count / 2 else None
