@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Sequence
+from statistics import mode
 from typing import NamedTuple
 
 from fptv_ros.common.faults import Cause, Fault
@@ -50,23 +51,22 @@ class Blindness:
             earlier = [s for s in samples if s.picture and s.stamp < seen.stamp]
             seen = (earlier or samples[:1])[-1].point
         # A long stretch outlasts the samples that showed its fault.
-        faults = Counter([self.now.fault] if self.now else [])
+        faults = [self.now.fault] if self.now else []
         self.now = None
         for sample in samples:
             if sample.stamp > seen.stamp:
-                faults.update(filter(None, [sample.fault]))
-                gap = sample.distance - seen.distance
-                fault = max(faults, key=faults.__getitem__, default=NoFrame.TOO_SLOW())
-                self.now = (
-                    Stretch(seen.stamp, sample.stamp, gap, fault) if gap > MAX_BASELINE else None
-                )
+                faults += filter(None, [sample.fault])
+                if (gap := sample.distance - seen.distance) > MAX_BASELINE:
+                    fault = mode(faults or [NoFrame.TOO_SLOW()])
+                    self.now = Stretch(seen.stamp, sample.stamp, gap, fault)
                 if sample.picture:
                     self.end()
-                    seen, faults = sample.point, Counter()
+                    seen, faults = sample.point, []
         self._seen = seen
 
     def end(self) -> None:
         """End the present stretch, because the camera sees again or the track has broken."""
         if self.now:
             self.stretches.append(self.now)
-        self._metres, self.now, self._seen = self.metres, None, None
+            self._metres = self.metres
+        self.now = self._seen = None
