@@ -2,10 +2,8 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from fptv_ros.common.events import SECOND
-from fptv_ros.common.geometry import OPTICAL_TO_BODY, Pose
+from fptv_ros.common.geometry import Pose
 
 from .frame_list import FrameList
 from .kitti import find_frames, read_camera
@@ -34,6 +32,7 @@ def read_poses(path: Path) -> list[Pose | None]:
     poses: list[Pose | None] = []
     for line, where in read_lines(path):
         if line:
-            matrix = OPTICAL_TO_BODY @ np.reshape(parse_numbers(line, 12, where), (3, 4))
-        poses.append(Pose.facing(matrix[:, 3], matrix[:, 2]) if line else None)
+            matrix = parse_numbers(line, 12, where)
+            position, forward = ((z, -x, -y) for x, y, z in (matrix[3::4], matrix[2::4]))
+        poses.append(Pose.facing(position, forward) if line else None)
     return poses

@@ -29,12 +29,10 @@ def read_records(path: Path) -> list[tuple[str, str]]:
 def parse_numbers(text: str, count: int, where: str) -> list[float]:
     """Return a line of exactly `count` finite numbers."""
     try:
-        numbers = [float(word) for word in text.split()]
+        numbers = [*map(float, text.split())]
     except ValueError:
         numbers = []
-    if len(numbers) != count or not all(
-        math.isfinite(n) and abs(n) < 10 * MAX_COORDINATE for n in numbers
-    ):
+    if len(numbers) != count or not math.hypot(*numbers) < 10 * MAX_COORDINATE:
         raise FptvError(f"{where}: expected {count} finite number{'s' * (count > 1)}")
     return numbers
 
