@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from statistics import median
 
 import numpy as np
 
@@ -69,7 +70,7 @@ class Direction:
         if not self.is_aside:
             return None
         errors = np.array([angles for _, angles in self._recent]) - self._middle
-        steady = np.abs(errors - np.median(errors, 0)) < AGREEMENT
+        steady = np.abs(errors - [median(each) for each in errors.T.tolist()]) < AGREEMENT
         aside = np.abs((np.sign(errors) * ((np.abs(errors) > KNOCK) & steady)).sum(0))
         return self._recent[0][0] if aside.max() >= RECENT - 1 else None
 

@@ -105,5 +105,6 @@ def nearest_ground(camera: Camera, mount: MaskedMount) -> float:
     rays = camera.rays(np.column_stack([across, down]))
     right, dip, ahead = mount.to_level @ np.column_stack([rays, np.ones(COLUMNS)]).T
     lane = np.abs(right) < np.maximum(dip, 0.04 * ahead)
-    ranges = ahead[lane] / np.maximum(dip[lane], 1e-3)
-    return float(np.percentile(ranges, 75)) if lane.any() else math.inf
+    ranges = np.sort(ahead[lane] / np.maximum(dip[lane], 1e-3))
+    last = len(ranges) - 1
+    return float(np.interp(0.75 * last, range(last + 1), ranges)) if lane.any() else math.inf

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class Plane(NamedTuple):
     def disagrees(self, soundings: Soundings) -> bool | None:
         """Whether one pair's strips show a road at another depth. None if they show no road."""
         errors = (self.errors(soundings.depths) / soundings.spread)[soundings.matches > 0]
-        error = float(np.median(errors)) if len(errors) else 0.0
+        error = median(errors.tolist()) if len(errors) else 0.0
         return abs(error) > SLACK if (np.abs(errors - error) < 1).sum() >= MIN_STRIPS else None
 
 
@@ -58,7 +59,7 @@ class PlaneFit:
             return
         kept, plane = kept._replace(depths=depths), Plane(_commonest(depths[found]), 0.0)
         weights, spread = metres * kept.matches**2, kept.spread
-        doubt = float(np.interp(np.median(kept.reach), *ROLL_DOUBTS))
+        doubt = float(np.interp(median(kept.reach.ravel().tolist()), *ROLL_DOUBTS))
         for width in (1.5, 1, 1, 1):
             plane = _refit(plane, depths, weights, width * spread, doubt)
         agree = found & (np.abs(plane.errors(depths)) < 1.3 * spread)

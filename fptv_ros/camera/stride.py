@@ -12,6 +12,7 @@ from .tracks import Tracks
 MIN_TRACKS = 10
 TOLERANCE = 0.4  # pixels from a track's end to its epipolar line
 _NEXT, _LAST = np.array([[1, 2, 0], [2, 0, 1]])
+_SUM = np.ones((3, 1))  # A product with it adds up short rows several times as fast as `sum`.
 _DRAWS = np.outer(np.arange(1, 33), np.sqrt([2, 3, 5])) % 1  # spread as evenly as random ones
 
 
@@ -47,7 +48,7 @@ def solve_along(tracks: Tracks, focal: float, turn: Array, travel: Array) -> Str
         return None
     travel = half(turn) @ travel  # in the second shot's axes
     before, normals = _unit(tracks.before) @ turn.T, _cross(_unit(tracks.after), travel)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-9
+    normals /= np.sqrt((normals * normals) @ _SUM) + 1e-9
     # A small further rotation moves each track off its epipolar plane linearly.
     slopes, errors = _cross(before, normals), (before * normals).sum(1)
     triples = (_DRAWS * len(errors)).astype(int)
@@ -84,5 +85,6 @@ def _cross(one: Array, other: Array) -> Array:
 
 
 def _unit(rays: Array) -> Array:
-    whole = np.column_stack([rays, np.ones(len(rays))])
-    return np.asarray(whole / np.linalg.norm(whole, axis=1, keepdims=True))
+    whole = np.ones((len(rays), 3))
+    whole[:, :2] = rays
+    return np.asarray(whole / np.sqrt((whole * whole) @ _SUM))

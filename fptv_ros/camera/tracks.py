@@ -17,6 +17,7 @@ MIN_LIKENESS = 0.75  # the correlation between the two ends of a track
 # with it, or is too far away to tell.
 STILL = 0.8
 _PATCH = np.mgrid[-3:4, -3:4].reshape(2, -1).astype(np.float32)
+_MEAN = np.full((_PATCH.shape[1], 1), 1 / _PATCH.shape[1], np.float32)
 
 
 class Tracks(NamedTuple):
@@ -69,7 +70,10 @@ def chase(one: Array, other: Array, pixels: Array, guesses: Array) -> tuple[Arra
 
 def likeness(one: Array, other: Array, here: Array, there: Array) -> Array:
     """Return the correlation between the patches around pixels of two images."""
-    return np.asarray((_patches(one, here) * _patches(other, there)).sum(1))
+    patches = np.array([_patches(one, here), _patches(other, there)], np.float32)
+    patches -= patches @ _MEAN
+    (first, shared), (_, second) = np.einsum("anp,bnp->abn", patches, patches)
+    return np.asarray(shared / (np.sqrt(first * second) + 1e-3))
 
 
 def corners(grey: Array, cell: float) -> Array:
@@ -82,13 +86,11 @@ def corners(grey: Array, cell: float) -> Array:
     cells = grid.reshape(rows, side, columns, side).swapaxes(1, 2).reshape(-1, side * side)
     row, column = np.divmod(np.arange(len(cells)), max(columns, 1))
     down, across = np.divmod(cells.argmax(1), side)
-    best = np.column_stack([column * side + across + left, row * side + down + top]) + margin
-    return np.asarray(best[cells.max(1) > MIN_CORNER], np.float32)
+    best = np.column_stack([column * side + across + left, row * side + down + top])
+    return np.asarray(best[strength[best[:, 1], best[:, 0]] > MIN_CORNER] + margin, np.float32)
 
 
 def _patches(grey: Array, centres: Array) -> Array:
-    """Return the pixels around each centre, with no mean and of unit length."""
+    """Return the pixels around each centre."""
     xs, ys = (centres[:, axis, None] + _PATCH[axis] for axis in (0, 1))
-    patches = cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    centred = patches - patches.mean(1, keepdims=True, dtype=np.float32)
-    return np.asarray(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6))
+    return cv2.remap(grey, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

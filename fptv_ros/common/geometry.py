@@ -66,7 +66,7 @@ class Pose(NamedTuple):
 
 def rotation(yaw: float, pitch: float = 0.0, roll: float = 0.0) -> Array:
     """Return the matrix that takes a body's axes to its parent's."""
-    (cy, cp, cr), (sy, sp, sr) = np.cos([yaw, pitch, roll]), np.sin([yaw, pitch, roll])
+    (cy, cp, cr), (sy, sp, sr) = (map(wave, (yaw, pitch, roll)) for wave in (math.cos, math.sin))
     return np.array(
         [
             [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr],
