@@ -14,7 +14,7 @@ def cached(folder: Path, compute: Callable[[Array], Array], image: Array) -> Arr
     file = folder / f"{hashlib.sha1(image.tobytes(), usedforsecurity=False).hexdigest()}.npy"
     if not file.exists():
         save_arrays(file, compute(image))
-    return np.asarray(np.load(file, mmap_mode="r"))
+    return np.asarray(np.load(file))
 
 
 def staged(file: Path, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
