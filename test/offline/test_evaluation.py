@@ -102,7 +102,8 @@ def test_the_simulated_horizon_is_scored_against_true_bearings(capsys):
     arguments = ["--suite", "simulated-horizon", "--passages", 7, "--json"]
     rows = json.loads(fptv(capsys, "evaluate", *arguments)[1])["rows"]
     assert rows[0][-1] == "4 of 4"
-    assert float(rows[5][-1].split()[0]) < 20
+    (bearings,) = (row for row in rows if row[0].endswith(", deg"))
+    assert float(bearings[-1].split()[0]) < 20
 
 
 def test_the_simulated_suite_covers_every_class(capsys):
