@@ -52,7 +52,8 @@ class Axes:
             self.convention = Convention.OPTICAL if abs(z) > straight else Convention.BODY
             up = rigid.rotate(Y if self.convention is Convention.OPTICAL else Z)
             self.world, self.is_known = OPTICAL if abs(up[1]) > abs(up[2]) else Rigid(), True
-        elif size >= EVIDENCE:
+        # Reversing and driving off cancel out, and leave only a sensor's sideways swing.
+        elif size >= (PROOF if self.is_known and self._has_turned else EVIDENCE):
             self.convention, self.is_known = Convention.ASKEW, True
         # An orientation that was never filled in looks right until the first turn.
         is_proven = size >= PROOF and (self._has_turned or self.convention is Convention.ASKEW)
