@@ -64,10 +64,12 @@ class Odometer:
                 self._dropped.add(error.fault)
             yield from passed
             return
+        is_new = lens != self._lens
         reckoner, is_broken = self._measure(frame.stamp, image, lens, mount.roll)
         if is_broken:
             yield Break.JUMP
-        if (barrel := reckoner.distortion.barrel if reckoner.distortion else 0.0) != self._barrel:
+        barrel = reckoner.distortion.barrel if reckoner.distortion else 0.0
+        if barrel != self._barrel or (barrel and is_new):
             self._barrel = barrel
             yield bent(lens, barrel) if barrel else lens
             yield Finding("lens", Lens.BARREL(barrel))

@@ -267,3 +267,11 @@ def test_frames_before_the_first_camera_info_do_not_blame_odometry(good, images,
     classifier = good.pipeline.classifier()
     list(play(classifier, [MotionFromCamera(), *shown[:late], CAMERA, *shown[late:]]))
     assert list(classifier.dropped.counts) == faults
+
+
+def test_a_new_wide_lens_is_corrected_as_the_last_one_was(images):
+    odometer, height, width = Odometer(None, None, DroppedInput()), *images[0].shape
+    for frame, fov in zip(frames(images[:2], 2 * TICK), (130, 140), strict=True):
+        odometer.camera = pinhole = Camera.from_fov(width, height, fov)
+        (sent,) = (each for each in odometer.take(frame, MOUNT) if isinstance(each, Camera))
+        assert sent != pinhole
