@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fptv_ros.camera.calibration import Calibration
 from fptv_ros.camera.lens import Camera
-from fptv_ros.camera.mount import Mount
+from fptv_ros.camera.settings import CameraSettings
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.errors import DamagedDriveError, FptvError
@@ -33,9 +34,14 @@ class Spot(NamedTuple):
 class Survey:
     """Arrays over a drive: `frames` holds stamp and number, and `path` and `gps` two columns."""
 
-    def __init__(self, drive: Drive, seen: Sequence[Odometry] | None = None) -> None:
+    def __init__(
+        self,
+        drive: Drive,
+        seen: Sequence[Odometry] | None = None,
+        camera: CameraSettings | None = None,
+    ) -> None:
         """`seen` spares measuring motion from the camera. If empty, the vehicle is left at rest."""
-        self.name, self.whole = drive.name, False
+        self.name, self.whole, self.camera = drive.name, False, camera or CameraSettings()
         frames, poses, fixes, self.by_camera = [], [], [], False
         with suppress(DamagedDriveError):
             for event in drive.events():
@@ -48,7 +54,7 @@ class Survey:
                 self.by_camera |= isinstance(event, MotionFromCamera)
             self.whole = True
         if self.by_camera and seen is None:
-            poses = list(_camera_poses(drive))
+            poses = list(_camera_poses(drive, self.camera))
         elif self.by_camera:
             poses = list(seen or ()) or [Odometry(stamp, Pose(0, 0, 0)) for stamp, _ in frames]
         if not frames or not poses:
@@ -88,15 +94,16 @@ class Survey:
         )
 
 
-def _camera_poses(drive: Drive) -> Iterator[Odometry]:
-    """Yield the poses that a drive's frames give, at the assumed height."""
-    odometer, mount = Odometer(None, None, DroppedInput()), Mount(ASSUMED_HEIGHT)
+def _camera_poses(drive: Drive, camera: CameraSettings) -> Iterator[Odometry]:
+    """Yield the poses that a drive's frames give, at the set or the assumed height."""
+    odometer, calibration = Odometer(None, camera.fov, DroppedInput()), Calibration(camera)
+    calibration.give_scale(ASSUMED_HEIGHT)
     with suppress(DamagedDriveError):
         for event in drive.events():
             if isinstance(event, Camera):
                 odometer.camera = event
             elif isinstance(event, Frame):
-                made = odometer.take(event, mount)
+                made = odometer.take(event, calibration.mount)
                 yield from (each for each in made if isinstance(each, Odometry))
 
 

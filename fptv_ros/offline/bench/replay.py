@@ -73,7 +73,7 @@ def time_replay(
     assembly = _TimedAssembly(model_name, runtime=runtime, threads=threads)
     watch, classifier = assembly.watch, assembly.classifier(junctions)
     frames, closing, used, cpu = 0, {}, set[int](), time.process_time()
-    for event in open_drive(drive).events():
+    for event in open_drive(drive, colour=assembly.model.needs_colour).events():
         if not isinstance(event, Frame) or event.load is None:
             classifier.push(event)
             continue

@@ -83,7 +83,11 @@ def run(options: argparse.Namespace) -> None:
     is_bare = (
         options.suite == "motion" and options.drives and not (options.junctions or options.data)
     )
-    drives = [] if is_bare or options.suite.startswith("simulated") else load_dataset(options)
+    drives = (
+        []
+        if is_bare or options.suite.startswith("simulated")
+        else load_dataset(options, trains_paper=options.cross_validate == "paper")
+    )
     tables, cases = (
         _cross_validate(options, drives) if options.cross_validate else _score(options, drives)
     )

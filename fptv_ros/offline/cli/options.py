@@ -91,25 +91,30 @@ def add_dataset_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def camera_settings(options: argparse.Namespace) -> CameraSettings:
+    """Return what the options say of the camera."""
+    return CameraSettings(
+        **{e.name: getattr(options, f"camera_{e.name}") for e in fields(CameraSettings)}
+    )
+
+
 def load_pipeline(options: argparse.Namespace) -> "Pipeline":
     """Load the model that the options name."""
     from fptv_ros.offline.library import Pipeline
 
-    camera = CameraSettings(
-        **{e.name: getattr(options, f"camera_{e.name}") for e in fields(CameraSettings)}
-    )
     windows = Windows(*options.windows) if options.windows else None
     return Pipeline(
         options.model,
-        camera=camera,
+        camera=camera_settings(options),
         windows=windows,
         runtime=options.runtime,
         threads=options.threads,
     )
 
 
-def load_dataset(options: argparse.Namespace) -> list["LabelledDrive"]:
+def load_dataset(options: argparse.Namespace, *, trains_paper: bool) -> list["LabelledDrive"]:
     """Open the labelled drives that the options name."""
+    from fptv_ros.inference.model import load_model
     from fptv_ros.offline.evaluation.dataset import drives_in, load_labelled
 
     paths = options.drives or (drives_in(options.data) if options.data else [])
@@ -119,7 +124,9 @@ def load_dataset(options: argparse.Namespace) -> list["LabelledDrive"]:
     if not paths or not junctions:
         raise FptvError("give drives and --junctions, or --data")
     refuse_shared_files(paths, options)
-    return load_labelled([load_drive(path, options) for path in paths], junctions)
+    colour = trains_paper or load_model(options.model).needs_colour
+    drives = [load_drive(path, options, colour=colour) for path in paths]
+    return load_labelled(drives, junctions, camera_settings(options))
 
 
 def describe_dropped(name: str, dropped: "DroppedInput") -> list[str]:

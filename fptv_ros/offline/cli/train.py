@@ -44,7 +44,7 @@ def run(options: argparse.Namespace) -> None:
 
             train_roadmap(options.data, folder, options.work, options.effort)
             return
-        drives = load_dataset(options)
+        drives = load_dataset(options, trains_paper=not options.fine_tune)
         if options.fine_tune:
             from fptv_training.roadmap.fine_tune import fine_tune
 

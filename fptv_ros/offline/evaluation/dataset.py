@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fptv_ros.camera.settings import CameraSettings
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.geometry import east_north
 from fptv_ros.junctions.entries import Entry
@@ -48,7 +49,7 @@ class LabelledDrive:
         return LabelledDrive(
             drive,
             replace(self.junctions, entries=entries),
-            Survey(drive),
+            Survey(drive, camera=self.survey.camera.mirrored()),
             spots,
             self.places,
             is_mirrored=True,
@@ -82,7 +83,9 @@ def junctions_for(drive: Drive, junctions: Path) -> JunctionFile:
     return read_junctions(junctions / f"{drive.name}.csv" if junctions.is_dir() else junctions)
 
 
-def load_labelled(drives: Sequence[Drive], junctions: Path) -> list[LabelledDrive]:
+def load_labelled(
+    drives: Sequence[Drive], junctions: Path, camera: CameraSettings | None = None
+) -> list[LabelledDrive]:
     """Return drives with their labels, each followed by its mirror image."""
     if len(drives) > 1 and not junctions.is_dir():
         raise FptvError(
@@ -90,7 +93,7 @@ def load_labelled(drives: Sequence[Drive], junctions: Path) -> list[LabelledDriv
         )
     labelled = []
     for drive in drives:
-        file, survey = junctions_for(drive, junctions), Survey(drive)
+        file, survey = junctions_for(drive, junctions), Survey(drive, camera=camera)
         labelled.append(LabelledDrive(drive, file, survey, locate(survey, file), {}))
     if not any(item.scored for item in labelled):
         raise FptvError(f"{junctions}: no junction has a class")
