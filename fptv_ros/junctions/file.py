@@ -72,3 +72,8 @@ def read_junctions(path: str | Path) -> JunctionFile:
     if is_map(Path(path)):
         return StreetMap.read(Path(path))
     return JunctionFile(*read_entries(Path(path)))
+
+
+def junctions_for(drive: str, junctions: Path) -> JunctionFile:
+    """Read a junction file, or the one with a drive's name in a folder of them."""
+    return read_junctions(junctions / f"{drive}.csv" if junctions.is_dir() else junctions)

@@ -17,6 +17,7 @@ from fptv_ros.offline.evaluation.metrics import (
     wilson,
 )
 from fptv_ros.offline.evaluation.spoilers import SPOILERS
+from fptv_ros.offline.evaluation.variants import PoselessDrive
 from support import TRUTH, finals, fptv
 
 
@@ -135,3 +136,26 @@ def test_a_junction_past_the_end_of_a_drive_is_not_counted_as_false(good):
     horizons = watch(good.pipeline, item)
     score.add(item, [horizon for horizon in horizons if horizon.frame < good.frames[1] - 10], [])
     assert score.ranges[20].misses == {Miss.FALSE: 1, Miss.PAST_THE_END: 1}
+
+
+def test_a_fault_that_moves_the_poses_leaves_points_on_their_junctions(
+    good, capsys, monkeypatch, tmp_path
+):
+    name = "all 1.5 times as large"
+    monkeypatch.setattr(faults, "SPOILERS", {name: SPOILERS[name]})
+    item = load_labelled([open_drive(good.folder)], good.junctions)[0]
+    rows = [
+        f"{e.id},{item.spots[e.id].x},{item.spots[e.id].y},{e.exits.label}" for e in item.scored
+    ]
+    (points := tmp_path / "points.csv").write_text("\n".join(["id,x,y,class", *rows]))
+    arguments = [good.folder, "--junctions", points, "--suite", "faults", "--json"]
+    assert json.loads(fptv(capsys, "evaluate", *arguments)[1])["rows"][0][:2] == [name, 2]
+
+
+def test_a_drive_with_no_poses_is_surveyed_at_the_set_height(good):
+    drive = PoselessDrive(open_drive(good.folder))
+    low, high = (
+        load_labelled([drive], good.junctions, CameraSettings(height=height))[0].survey
+        for height in (1.0, 2.0)
+    )
+    assert high.distances[-1] == pytest.approx(2 * low.distances[-1], rel=0.02)

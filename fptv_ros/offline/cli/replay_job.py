@@ -19,9 +19,9 @@ from fptv_ros.display.emptiness import why_nothing
 from fptv_ros.display.findings import describe_findings
 from fptv_ros.display.words import describe_sight
 from fptv_ros.inference.model import load_model
+from fptv_ros.junctions.file import junctions_for
 from fptv_ros.junctions.horizon import Horizon
 from fptv_ros.junctions.result import Result
-from fptv_ros.offline.evaluation.dataset import junctions_for
 from fptv_ros.offline.foresight import with_foresight
 from fptv_ros.offline.locating import check_on_drive
 from fptv_ros.offline.replay import play
@@ -52,7 +52,8 @@ class Job:
     def __init__(self, path: Path, options: argparse.Namespace) -> None:
         self._options, self._seen = options, list[Odometry]()
         self.drive = load_drive(path, options, colour=load_model(options.model).needs_colour)
-        self.junctions = junctions_for(self.drive, options.junctions) if options.junctions else None
+        given = options.junctions
+        self.junctions = junctions_for(self.drive.name, given) if given else None
         if self.junctions:
             check_on_drive(self.survey, self.junctions)
         if options.geojson and not len(self.survey.gps):

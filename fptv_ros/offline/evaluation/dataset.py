@@ -10,7 +10,7 @@ from fptv_ros.camera.settings import CameraSettings
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.geometry import east_north
 from fptv_ros.junctions.entries import Entry
-from fptv_ros.junctions.file import JunctionFile, read_junctions
+from fptv_ros.junctions.file import JunctionFile, junctions_for
 from fptv_ros.offline.drives.base import Drive
 from fptv_ros.offline.locating import locate
 from fptv_ros.offline.survey import Spot, Survey
@@ -55,6 +55,20 @@ class LabelledDrive:
             is_mirrored=True,
         )
 
+    def by_frame(self) -> "LabelledDrive":
+        """Place the junctions by frame, so that they stay put when poses or stamps are changed."""
+        stamps, numbers = self.survey.frames.T
+        frames = {
+            name: numbers[np.abs(stamps - s.stamp).argmin()] for name, s in self.spots.items()
+        }
+        entries = [
+            replace(entry, position=(int(frames[entry.id]),))
+            for entry in self.junctions.entries
+            if entry.id in frames
+        ]
+        entries.sort(key=lambda entry: entry.position)
+        return replace(self, junctions=JunctionFile("frame", entries))
+
     @property
     def scored(self) -> list[Entry]:
         """The entries that have a class and lie on the drive."""
@@ -78,11 +92,6 @@ def drives_in(data: Path) -> list[Path]:
     return [folder for folder in folders if folder.is_dir()]
 
 
-def junctions_for(drive: Drive, junctions: Path) -> JunctionFile:
-    """Read a junction file, or the one named after the drive in a folder of them."""
-    return read_junctions(junctions / f"{drive.name}.csv" if junctions.is_dir() else junctions)
-
-
 def load_labelled(
     drives: Sequence[Drive], junctions: Path, camera: CameraSettings | None = None
 ) -> list[LabelledDrive]:
@@ -93,7 +102,7 @@ def load_labelled(
         )
     labelled = []
     for drive in drives:
-        file, survey = junctions_for(drive, junctions), Survey(drive, camera=camera)
+        file, survey = junctions_for(drive.name, junctions), Survey(drive, camera=camera)
         labelled.append(LabelledDrive(drive, file, survey, locate(survey, file), {}))
     if not any(item.scored for item in labelled):
         raise FptvError(f"{junctions}: no junction has a class")

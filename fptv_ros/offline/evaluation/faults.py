@@ -35,7 +35,7 @@ def score_faults(
     subject: Assembly, drives: Sequence[LabelledDrive]
 ) -> tuple[list[Table], list[Case]]:
     """Run each plain drive with its junction file, and again with none."""
-    plain = drives[::2]
+    plain = [item.by_frame() for item in drives[::2]]
     rows = [
         (name, *_row(subject, plain, spoiler))
         for name, spoiler in tqdm(SPOILERS.items(), "faults", disable=None)
