@@ -76,9 +76,8 @@ def fnet_answer(case: Case) -> Exits | None:
 
 def summary(cases: Sequence[Case]) -> list[Table]:
     """Return the accuracy of each network and baseline, and the confusion matrices."""
-    majority = Counter(case.truth for case in cases).most_common(1)[0][0]
     methods: dict[str, Callable[[Case], Exits | None]] = {
-        f"majority class ({majority.label})": lambda _: majority,
+        **dict([majority(cases)]),
         "odometry alone": odometry_answer,
         "F-Net alone": fnet_answer,
         "T-Net alone": tnet_answer,
@@ -98,8 +97,19 @@ def summary(cases: Sequence[Case]) -> list[Table]:
         tables.append(
             confusion(name, [(case.truth, methods[name](case)) for case in cases], CLASSES)
         )
+    return [*tables, manoeuvre_confusion(cases)]
+
+
+def majority(cases: Sequence[Case]) -> tuple[str, Callable[[Case], Exits | None]]:
+    """Return the name and the answer of the baseline that always gives the commonest class."""
+    commonest = Counter(case.truth for case in cases).most_common(1)[0][0]
+    return f"majority class ({commonest.label})", lambda _: commonest
+
+
+def manoeuvre_confusion(cases: Sequence[Case]) -> Table:
+    """Count F-Net's manoeuvres against odometry's."""
     driven = [(truth, fnet_answer(case)) for case in cases if (truth := odometry_answer(case))]
-    return [*tables, confusion("F-Net's manoeuvre against odometry", driven, MANOEUVRES)]
+    return confusion("F-Net's manoeuvre against odometry", driven, MANOEUVRES)
 
 
 def confusion(

@@ -1,13 +1,12 @@
 """The publication's cross-validation: images and passages are split apart, and then paired."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 from typing import NamedTuple, TypeAlias
 
 from fptv_ros.common.arrays import Array
-from fptv_ros.junctions.exits import CLASSES, MANOEUVRES, Exits
+from fptv_ros.junctions.exits import CLASSES, Exits
 
 from .cases import Case
 from .dataset import SPLITS, split_places
@@ -18,6 +17,8 @@ from .metrics import (
     confusion,
     final_answer,
     fnet_answer,
+    majority,
+    manoeuvre_confusion,
     odometry_answer,
     tally,
     tnet_answer,
@@ -68,7 +69,7 @@ def run_folds(
         seen, cases, used = split_by_class(images, seed), [], {}
         for place, layout in zip(seen.test, tnet(seen), strict=True):
             partner = next(turns[images[place]])
-            used[partner] = fused(passages[partner], layout, motions[partner])
+            used[partner] = fused(_unpictured(passages[partner]), layout, motions[partner])
             cases.append(replace(used[partner], place=place, drive=place))
         yield Fold(cases, list(used.values()))
 
@@ -78,9 +79,9 @@ def fold_tables(folds: Sequence[Fold]) -> list[Table]:
     cases = [case for fold in folds for case in fold.cases]
     passages = [case for fold in folds for case in fold.passages]
     places, driven = (len({case.place for case in group}) for group in (cases, passages))
-    majority = Counter(case.truth for case in cases).most_common(1)[0][0]
+    name, answer = majority(cases)
     pooled = [
-        (f"majority class ({majority.label})", accuracy(cases, lambda _: majority), ""),
+        (name, accuracy(cases, answer), ""),
         ("T-Net", accuracy(cases, tnet_answer), PUBLISHED_TNET),
         ("F-Net, of three manoeuvres", tally(_steered(passages), driven), ""),
         ("fused", accuracy(cases, final_answer), PUBLISHED_FUSED),
@@ -95,15 +96,19 @@ def fold_tables(folds: Sequence[Fold]) -> list[Table]:
         for number, fold in enumerate(folds, 1)
     ]
     title = f"Simulated: {places} images and {driven} passages, with 95% intervals over them"
-    manoeuvres = [(way, fnet_answer(case)) for case in passages if (way := odometry_answer(case))]
     return [
         Table(title, ("method", "simulated", "published, on KITTI"), pooled),
         Table("Each fold", ("fold", "T-Net", "F-Net", "fused"), each),
         mask_effect(cases),
         confusion("T-Net", [(case.truth, tnet_answer(case)) for case in cases], CLASSES),
         confusion("fused", [(case.truth, final_answer(case)) for case in cases], CLASSES),
-        confusion("F-Net's manoeuvre against odometry", manoeuvres, MANOEUVRES),
+        manoeuvre_confusion(passages),
     ]
+
+
+def _unpictured(case: Case) -> Case:
+    """Drop a passage's own approach, which is not the image that T-Net is to score."""
+    return replace(case, final=case.final and replace(case.final, view=None))
 
 
 def _steered(passages: Sequence[Case]) -> list[bool]:
