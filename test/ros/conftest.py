@@ -3,8 +3,8 @@ import pytest
 
 @pytest.fixture
 def observer():
-    from fptv_ros.offline.playback.player import ros_node
     from fptv_ros.offline.playback.processes import isolate
+    from fptv_ros.offline.playback.tool_node import ros_node
 
     isolate()
     with ros_node("test") as node:

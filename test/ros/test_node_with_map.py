@@ -13,8 +13,8 @@ from support import finals, require
 require("rclpy")
 require("vision_msgs")
 from fptv_ros.offline.playback.listener import Listener  # noqa: E402
-from fptv_ros.offline.playback.player import ros_node  # noqa: E402
 from fptv_ros.offline.playback.processes import isolate, node_command, player_command, running  # noqa: E402
+from fptv_ros.offline.playback.tool_node import ros_node  # noqa: E402
 
 
 def test_sequence_09_gives_each_mapped_junction_once_in_replay_and_live(data, pipeline, tmp_path):

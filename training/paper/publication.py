@@ -9,8 +9,8 @@ from fptv_ros.common.arrays import Array
 from fptv_ros.junctions.windows import Windows
 from fptv_ros.offline.evaluation import replica
 from fptv_ros.offline.evaluation.cases import Case
-from fptv_ros.offline.evaluation.metrics import Table
 from fptv_ros.offline.evaluation.protocol import Split, fold_tables, run_folds
+from fptv_ros.offline.table import Table
 
 from .features import FrozenLayers, View, passages
 from .heads import train_fnet, train_tnet

@@ -16,8 +16,8 @@ import numpy as np
 
 from fptv_ros.offline.drives import open_drive
 from fptv_ros.offline.drives.kitti import KITTI_HEIGHT
-from fptv_ros.offline.evaluation.metrics import Table
 from fptv_ros.offline.playback.processes import isolate
+from fptv_ros.offline.table import Table
 from fptv_ros.offline.writers.bag import write_drive
 
 from .replay import ReplayTiming, time_flow_step, time_replay

@@ -6,7 +6,7 @@ from contextlib import suppress
 from rclpy.executors import SingleThreadedExecutor
 
 from fptv_ros.messages.to_events import FrameCounter
-from fptv_ros.offline.playback.player import ros_node
+from fptv_ros.offline.playback.tool_node import ros_node
 from fptv_ros.ros.topics import INPUTS, message_class
 
 if __name__ == "__main__":

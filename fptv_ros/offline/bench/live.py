@@ -12,8 +12,8 @@ import psutil
 from fptv_ros.messages.to_events import stamp_of
 from fptv_ros.offline.drives.bag import BagDrive
 from fptv_ros.offline.playback.listener import RESULTS, Listener
-from fptv_ros.offline.playback.player import ros_node
 from fptv_ros.offline.playback.processes import node_command, player_command, running
+from fptv_ros.offline.playback.tool_node import ros_node
 from fptv_ros.ros.topics import INPUTS, message_class
 
 from .replay import ReplayTiming

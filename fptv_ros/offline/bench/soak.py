@@ -16,14 +16,14 @@ from fptv_ros.common.events import SECOND, Frame, Odometry
 from fptv_ros.junctions.file import read_junctions
 from fptv_ros.junctions.sources.accountable import Astray
 from fptv_ros.offline.drives import open_drive
-from fptv_ros.offline.evaluation.metrics import Table
 from fptv_ros.offline.locating import locate
 from fptv_ros.offline.playback.listener import RESULTS, Listener
-from fptv_ros.offline.playback.player import ros_node
 from fptv_ros.offline.playback.processes import isolate, node_command, running
 from fptv_ros.offline.playback.publisher import EventPublisher
 from fptv_ros.offline.playback.stamping import write_stamps
+from fptv_ros.offline.playback.tool_node import ros_node
 from fptv_ros.offline.survey import Survey
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Event
 
 from .comparison import Setup

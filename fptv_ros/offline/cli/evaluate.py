@@ -29,7 +29,7 @@ from .options import (
 if TYPE_CHECKING:
     from fptv_ros.offline.evaluation.cases import Case
     from fptv_ros.offline.evaluation.dataset import LabelledDrive
-    from fptv_ros.offline.evaluation.metrics import Table
+    from fptv_ros.offline.table import Table
 
 SUITES = {
     "places": "classes at labelled junctions (default)",

@@ -7,11 +7,12 @@ import numpy as np
 
 from fptv_ros.junctions.result import Result
 from fptv_ros.offline.replay import play
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Assembly
 
 from .cases import Case, classify, start
 from .dataset import LabelledDrive
-from .metrics import Table, accuracy, final_answer, tally
+from .metrics import accuracy, final_answer, tally
 
 TOLERANCES = (10.0, 5.0)  # metres along the track
 UNCLEAR = 15.0  # Detections this near to a place with no class are neither right nor wrong.

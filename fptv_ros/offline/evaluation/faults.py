@@ -8,12 +8,13 @@ from tqdm import tqdm
 
 from fptv_ros.common.faults import Cause
 from fptv_ros.offline.replay import play
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Assembly
 
 from .cases import Case, classify, start
 from .dataset import LabelledDrive
 from .detection import TOLERANCES, Matches
-from .metrics import Table, final_answer
+from .metrics import final_answer
 from .spoilers import SPOILERS, Spoiler, SpoiltDrive
 
 SURE = 0.8

@@ -8,10 +8,11 @@ import numpy as np
 from fptv_ros.common.arrays import Array
 from fptv_ros.junctions.exits import CLASSES, MANOEUVRES, Exits
 from fptv_ros.junctions.result import as_scores
+from fptv_ros.offline.table import Table
 from fptv_ros.paper.recipe import SURE, masked
 
 from .cases import Case
-from .metrics import Table, accuracy, final_answer, fnet_answer, odometry_answer, tnet_answer
+from .metrics import accuracy, final_answer, fnet_answer, odometry_answer, tnet_answer
 
 
 def fused(case: Case, layout: Array, motion: Array) -> Case:

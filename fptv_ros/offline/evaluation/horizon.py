@@ -16,12 +16,13 @@ from fptv_ros.junctions.horizon import Horizon, JunctionAhead
 from fptv_ros.junctions.outlook import RANGE
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Spot
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Assembly
 
 from .cases import Case, start
 from .dataset import LabelledDrive
 from .detection import UNCLEAR
-from .metrics import Table, expected_error
+from .metrics import expected_error
 
 RANGES = (30.0, 25.0, 20.0, 15.0, 10.0)  # metres before the centre
 BAND = 2.5  # metres either side of a range

@@ -3,25 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from fptv_ros.common.arrays import Array
 from fptv_ros.junctions.exits import CLASSES, MANOEUVRES, Exits
 from fptv_ros.junctions.result import Result
+from fptv_ros.offline.table import Table
 
 from .cases import Case
 
 BINS = 10
-
-
-class Table(NamedTuple):
-    """Figures to print."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[object]]
 
 
 def wilson(share: float, count: int) -> tuple[float, float]:

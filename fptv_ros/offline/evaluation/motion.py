@@ -12,12 +12,12 @@ from fptv_ros.junctions.result import Result
 from fptv_ros.offline.drives.base import Drive
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Assembly
 
 from .cases import Case
 from .dataset import LabelledDrive
 from .detection import TOLERANCES, Matches
-from .metrics import Table
 from .variants import PoselessDrive
 
 STRETCH = 100.0  # metres; a shorter drive is one stretch

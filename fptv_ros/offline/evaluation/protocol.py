@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeAlias
 
 from fptv_ros.common.arrays import Array
 from fptv_ros.junctions.exits import CLASSES, Exits
+from fptv_ros.offline.table import Table
 
 from .cases import Case
 from .dataset import SPLITS, split_places
 from .fusion import fused, mask_effect
 from .metrics import (
-    Table,
     accuracy,
     confusion,
     final_answer,

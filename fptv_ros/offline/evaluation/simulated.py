@@ -15,12 +15,13 @@ from fptv_ros.offline.locating import locate
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive
 from fptv_ros.offline.survey import Survey
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Assembly
 
 from .cases import Case
 from .dataset import LabelledDrive
 from .horizon import HorizonScore, Truth, watch
-from .metrics import Table, accuracy, calibration_error, early_answer, final_answer, summary
+from .metrics import accuracy, calibration_error, early_answer, final_answer, summary
 
 CENTRE_ERROR = 5.0  # metres
 

@@ -11,11 +11,12 @@ from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import MANOEUVRES, Exits
 from fptv_ros.junctions.file import JunctionFile
 from fptv_ros.offline.replay import play
+from fptv_ros.offline.table import Table
 from fptv_ros.pipeline import Assembly
 
 from .cases import Case, classify, pair_up, start
 from .dataset import LabelledDrive
-from .metrics import Table, accuracy, confusion, early_answer, final_answer, tally
+from .metrics import accuracy, confusion, early_answer, final_answer, tally
 from .variants import ReprojectedDrive
 
 SWEEP = {"l1": (5, 15, 20), "l2": (15, 35), "l3": (2, 20), "l4": (2, 6, 20)}

@@ -13,8 +13,8 @@ from fptv_ros.offline.sim.drive import SimulatedDrive
 from fptv_ros.offline.writers.bag import write_drive
 
 from .listener import Listener
-from .player import ros_node
 from .processes import isolate, node_command, player_command, running
+from .tool_node import ros_node
 
 SEED = 0
 RATE = 4.0

@@ -13,7 +13,7 @@ def main() -> str | None:
     from fptv_ros.ros.health import NOTHING_SEEN  # noqa: PLC0415
 
     from .listener import Listener  # noqa: PLC0415
-    from .player import ros_node  # noqa: PLC0415
+    from .tool_node import ros_node  # noqa: PLC0415
 
     with ros_node("fptv_drain") as node:
         listener = Listener(node, ())

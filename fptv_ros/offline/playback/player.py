@@ -2,16 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
 from typing import Any
 
-import rclpy
 from rclpy.duration import Duration
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
 from rosbags.serde import SerdeError
 from rosgraph_msgs.msg import Clock
 
@@ -19,28 +16,15 @@ from fptv_ros.common.errors import FptvError
 from fptv_ros.common.events import SECOND
 from fptv_ros.messages.to_events import BadMessage
 from fptv_ros.offline.drives.bag_storage import BagStorage
-from fptv_ros.ros.dds import confine
 from fptv_ros.ros.topics import message_class
+
+from .tool_node import ros_node
 
 CLOCK_PERIOD = SECOND // 40
 DEPTH = 200
 PATIENCE = 120.0  # seconds; building TensorRT engines can take a while
 
 log = logging.getLogger(__name__)
-
-
-@contextmanager
-def ros_node(name: str) -> Iterator[Node]:
-    """Yield a plain node for a short-lived tool. Ctrl-C stays a `KeyboardInterrupt`."""
-    confine(rclpy.get_rmw_implementation_identifier())
-    context = rclpy.Context()
-    rclpy.init(args=[], context=context, signal_handler_options=SignalHandlerOptions.NO)
-    node = rclpy.create_node(name, context=context, start_parameter_services=False)
-    try:
-        yield node
-    finally:
-        node.destroy_node()
-        rclpy.shutdown(context=context)
 
 
 def wait_until(missing: Callable[[], Collection[str]], what: str) -> None:

@@ -13,8 +13,9 @@ from fptv_ros.common.arrays import Array
 from fptv_ros.display.maps import LEGEND, draw_map
 from fptv_ros.junctions.exits import Exits
 from fptv_ros.junctions.result import Result
-from fptv_ros.offline.evaluation.metrics import Table, reliability
+from fptv_ros.offline.evaluation.metrics import reliability
 from fptv_ros.offline.survey import Survey
+from fptv_ros.offline.table import Table
 
 from .route import RouteDrawing
 
