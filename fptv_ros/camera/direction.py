@@ -38,10 +38,7 @@ class Direction:
 
     def angles(self, roll: float) -> tuple[float, float] | None:
         """Return the pitch and yaw of a camera with this roll, once they are known."""
-        if (forward := self.forward) is None:
-            return None
-        pitch, yaw = _angles(Mount(roll=roll).to_level @ forward).tolist()
-        return pitch, yaw
+        return None if (forward := self.forward) is None else pitch_and_yaw(forward, roll)
 
     def add(self, travel: Array) -> None:
         """Take one finely measured direction, in optical axes."""
@@ -73,6 +70,12 @@ class Direction:
         steady = np.abs(errors - [median(each) for each in errors.T.tolist()]) < AGREEMENT
         aside = np.abs((np.sign(errors) * ((np.abs(errors) > KNOCK) & steady)).sum(0))
         return self._recent[0][0] if aside.max() >= RECENT - 1 else None
+
+
+def pitch_and_yaw(forward: Array, roll: float) -> tuple[float, float]:
+    """Return the angles of a camera with this roll, which sees the vehicle's forward axis so."""
+    pitch, yaw = _angles(Mount(roll=roll).to_level @ forward).tolist()
+    return pitch, yaw
 
 
 def _angles(travel: Array) -> Array:

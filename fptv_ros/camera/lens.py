@@ -61,6 +61,15 @@ class Camera:
         """The 3x3 intrinsic matrix."""
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
 
+    @property
+    def projection(self) -> Array:
+        """The 3x4 matrix of a camera that is not one of a stereo pair."""
+        return np.column_stack([self.matrix, np.zeros(3)])
+
+    def row_ranges(self, height: float) -> Array:
+        """Return how far off level ground is in each row, for a level camera at a height."""
+        return np.asarray(self.fy * height / np.maximum(np.arange(self.height) - self.cy, 1e-3))
+
     def resized(self, width: int, height: int) -> "Camera":
         """Return the same lens for an image scaled to another size."""
         sx, sy = width / self.width, height / self.height

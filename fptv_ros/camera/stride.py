@@ -47,7 +47,7 @@ def solve_along(tracks: Tracks, focal: float, turn: Array, travel: Array) -> Str
     if len(tracks.after) < MIN_TRACKS:
         return None
     travel = half(turn) @ travel  # in the second shot's axes
-    before, normals = _unit(tracks.before) @ turn.T, _cross(_unit(tracks.after), travel)
+    before, normals = unit_rays(tracks.before) @ turn.T, _cross(unit_rays(tracks.after), travel)
     normals /= np.sqrt((normals * normals) @ _SUM) + 1e-9
     # A small further rotation moves each track off its epipolar plane linearly.
     slopes, errors = _cross(before, normals), (before * normals).sum(1)
@@ -72,7 +72,7 @@ def explained(stride: Stride | None) -> int:
 
 def _stride(tracks: Tracks, turn: Array, travel: Array, fits: Array) -> Stride | None:
     # Whatever stands still moves away from the direction of travel.
-    fits = fits & ((_unit(tracks.before) @ turn.T - _unit(tracks.after)) @ travel > 0)
+    fits = fits & ((unit_rays(tracks.before) @ turn.T - unit_rays(tracks.after)) @ travel > 0)
     if fits.sum() < MIN_TRACKS:
         return None
     middle = travel + turn.T @ travel
@@ -84,7 +84,8 @@ def _cross(one: Array, other: Array) -> Array:
     return np.asarray(one[..., _NEXT] * other[..., _LAST] - one[..., _LAST] * other[..., _NEXT])
 
 
-def _unit(rays: Array) -> Array:
+def unit_rays(rays: Array) -> Array:
+    """Return (n, 2) rays as (n, 3) directions."""
     whole = np.ones((len(rays), 3))
     whole[:, :2] = rays
     return np.asarray(whole / np.sqrt((whole * whole) @ _SUM))

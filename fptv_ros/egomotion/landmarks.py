@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fptv_ros.camera.lens import Camera
+from fptv_ros.camera.stride import unit_rays
 from fptv_ros.camera.tracks import WINDOW, chase, corners
 from fptv_ros.common.arrays import Array
 
@@ -69,5 +70,4 @@ def sight(
 
 def bearings(camera: Camera, pixels: Array) -> Array:
     """Return the (n, 3) unit rays of some pixels."""
-    rays = np.column_stack([camera.rays(pixels), np.ones(len(pixels))])
-    return np.asarray(rays / np.sqrt((rays * rays).sum(1, keepdims=True)))
+    return unit_rays(camera.rays(pixels))

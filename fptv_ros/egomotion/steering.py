@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from fptv_ros.camera.direction import Direction
+from fptv_ros.camera.direction import Direction, pitch_and_yaw
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.arrays import Array
 
@@ -68,8 +68,7 @@ class Steering:
         self._sum = FORGETTING * self._sum + forward / (curvature**2 + STRAIGHT**2)
         agreed = self._direction.forward
         self.forward = self._sum / np.linalg.norm(self._sum) if agreed is None else agreed
-        right, down, ahead = Mount(roll=roll).to_level @ self.forward
-        pitch, aside = math.atan2(-down, ahead), math.atan2(right, math.hypot(down, ahead))
+        pitch, aside = pitch_and_yaw(self.forward, roll)
         self.level = Mount(pitch=pitch, yaw=aside, roll=roll)
         self._to_level = self.level.to_level
 

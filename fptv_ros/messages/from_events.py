@@ -61,7 +61,7 @@ class InputBuilder(ImageBuilder):
             d=np.array(camera.distortion or (0.0,) * 5, float),
             k=camera.matrix.ravel(),
             r=np.eye(3).ravel(),
-            p=np.column_stack([camera.matrix, np.zeros(3)]).ravel(),
+            p=camera.projection.ravel(),
             binning_x=0,
             binning_y=0,
             roi=self.new("sensor_msgs/RegionOfInterest", **whole, do_rectify=False),

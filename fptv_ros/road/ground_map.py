@@ -30,7 +30,7 @@ class Mapper:
         self._cell_to_place = np.array(
             [[0, -cell, cell * row], [-cell, 0, cell * column], [0, 0, 1]]
         )
-        ranges = mask.fy * REFERENCE_HEIGHT / np.maximum(np.arange(mask.height) - mask.cy, 1e-6)
+        ranges = mask.row_ranges(REFERENCE_HEIGHT)
         weights = np.where(ranges <= scheme.map_range, (10 / ranges) ** 2, 0)
         # Evidence is kept in 16 bits, which OpenCV warps faster than floats.
         self._scale = np.iinfo(np.uint16).max / 1.01 / max(weights.max(), HALF_SEEN)

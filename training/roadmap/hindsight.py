@@ -63,7 +63,7 @@ def _rows(camera: Camera) -> Array:
 
 def _nearness(camera: Camera) -> Array:
     """Weigh each row as the inverse cube of its range, which is how a patch of ground shrinks."""
-    ranges = camera.fy * KITTI_HEIGHT / np.maximum(_rows(camera), 1e-3)
+    ranges = camera.row_ranges(KITTI_HEIGHT)[:, None, None]
     return np.asarray(np.minimum(SHARP_RANGE / ranges, 1) ** 3 * (ranges < MAX_RANGE), np.float32)
 
 

@@ -60,9 +60,8 @@ def flank_road(lesson: Lesson) -> float:
     """Return the share of the far ground, well to the sides, that is road."""
     height, width = lesson.labels.shape[:2]
     camera = lesson.camera.resized(width, height)
-    rows, columns = np.ogrid[:height, :width]
-    ahead = camera.fy * REFERENCE_HEIGHT / np.maximum(rows - camera.cy, 1e-3)
-    aside = np.abs(columns - camera.cx) / camera.fx * ahead
+    ahead = camera.row_ranges(REFERENCE_HEIGHT)[:, None]
+    aside = np.abs(np.arange(width) - camera.cx) / camera.fx * ahead
     flank = (ahead > FLANK_RANGES[0]) & (ahead < FLANK_RANGES[1]) & (aside > FLANK_OFFSET)
     return float(lesson.labels[flank, ROAD].sum() / 255 / max(flank.sum(), 1))
 

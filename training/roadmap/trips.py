@@ -86,7 +86,7 @@ def _drive(rng: np.random.Generator, world: World, scheme: Scheme) -> Trip:
 def _coverage(rng: np.random.Generator, mask: Camera) -> Array:
     """Return what a narrow lens, a camera that looks aside, or a bonnet leaves of the mask."""
     aside = np.degrees(np.arctan((np.arange(mask.width) - mask.cx) / mask.fx))
-    ranges = mask.fy * REFERENCE_HEIGHT / np.maximum(np.arange(mask.height) - mask.cy, 1e-6)
+    ranges = mask.row_ranges(REFERENCE_HEIGHT)
     limits = np.full(2, rng.uniform(27, 40) if rng.random() < 0.3 else 90.0)
     if rng.random() < 0.12:
         limits[rng.integers(2)] = rng.uniform(14, 30)

@@ -72,8 +72,7 @@ def _grain(image: Array, number: int, sigma: float) -> Array:
 
 
 def _ranges(camera: Camera) -> Array:
-    below = np.maximum(np.arange(camera.height, dtype=np.float32) - camera.cy, 1e-3)
-    return np.asarray(np.minimum(camera.fy * USUAL_HEIGHT / below, 80)[:, None])
+    return np.minimum(camera.row_ranges(USUAL_HEIGHT), 80).astype(np.float32)[:, None]
 
 
 def lit(share: float, headlamps: float = 0.0) -> Paint:

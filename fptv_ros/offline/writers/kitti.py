@@ -18,7 +18,7 @@ def write_odometry_sequence(path: Path, events: Iterable[Event]) -> None:
     stamps, poses = [], []
     for event in events:
         if isinstance(event, Camera):
-            projection = np.column_stack([event.matrix, np.zeros(3)])
+            projection = event.projection
             (path / "calib.txt").write_text(f"P2: {' '.join(map(str, projection.ravel()))}\n")
         elif isinstance(event, Odometry):
             x, y, yaw, z, pitch = event.pose

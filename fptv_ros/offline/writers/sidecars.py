@@ -29,7 +29,7 @@ def write_camera_info(path: Path, camera: Camera) -> None:
         "distortion_model": camera.model,
         "distortion_coefficients": _matrix(np.array([camera.distortion or (0.0,) * 5])),
         "rectification_matrix": _matrix(np.eye(3)),
-        "projection_matrix": _matrix(np.column_stack([camera.matrix, np.zeros(3)])),
+        "projection_matrix": _matrix(camera.projection),
     }
     yaml.dump(content, path)
 
