@@ -7,7 +7,7 @@ from fptv_ros.common.geometry import Pose
 
 from .frame_list import FrameList
 from .kitti import find_frames, read_camera
-from .lines import checked_stamp, parse_numbers, read_lines
+from .lines import checked_stamp, parse_matrix, parse_numbers, read_lines
 
 
 def read_odometry_sequence(path: Path, camera: str | None) -> FrameList:
@@ -32,7 +32,7 @@ def read_poses(path: Path) -> list[Pose | None]:
     poses: list[Pose | None] = []
     for line, where in read_lines(path):
         if line:
-            matrix = parse_numbers(line, 12, where)
+            matrix = parse_matrix(line, where)
             position, forward = ((z, -x, -y) for x, y, z in (matrix[3::4], matrix[2::4]))
         poses.append(Pose.facing(position, forward) if line else None)
     return poses

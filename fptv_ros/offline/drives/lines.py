@@ -37,6 +37,17 @@ def parse_numbers(text: str, count: int, where: str) -> list[float]:
     return numbers
 
 
+def parse_matrix(text: str, where: str) -> list[float]:
+    """Return a line that holds a pose as a 3x4 matrix, row by row."""
+    numbers = parse_numbers(text, 12, where)
+    x, y, z = (numbers[axis::4] for axis in range(3))
+    sides = [math.hypot(*axis) ** 2 - 1 for axis in (x, y, z)]
+    corners = [math.dist(*pair) ** 2 / 2 - 1 for pair in ((x, y), (y, z), (z, x))]
+    if max(map(abs, sides + corners)) > 0.02:
+        raise FptvError(f"{where}: not a rotation and a position, as a 3x4 matrix row by row")
+    return numbers
+
+
 def checked_stamp(stamp: int, where: str) -> int:
     """Return a stamp that a ROS header can hold."""
     if not 0 <= stamp < MAX_STAMP:

@@ -14,7 +14,7 @@ from fptv_ros.common.rigid import Rigid
 from fptv_ros.motion.readings import Link
 from fptv_ros.motion.sources.base import Rig
 from fptv_ros.motion.sources.pose import PoseSource
-from fptv_ros.offline.drives.lines import parse_numbers, read_records
+from fptv_ros.offline.drives.lines import parse_matrix, parse_numbers, read_records
 
 from .series import Series
 from .times import parse_stamp
@@ -34,7 +34,7 @@ def read_pose_file(path: Path) -> Series[Rigid]:
                 "(TUM), or every line a 3x4 matrix (KITTI), with decimal points"
             )
         if len(words) == KITTI:
-            rows[number] = _from_matrix(parse_numbers(" ".join(words), KITTI, where), where)
+            rows[number] = _from_matrix(parse_matrix(" ".join(words), where))
         elif words:
             x, y, z, a, b, c, w = parse_numbers(" ".join(words[1:]), TUM - 1, where)
             if not (rigid := Rigid.checked((x, y, z), (a, b, c, w))):
@@ -51,11 +51,9 @@ def to_odometry(poses: Sequence[tuple[int, Rigid]]) -> list[Odometry]:
     return [sample for link in links for sample in source.take(link)]
 
 
-def _from_matrix(numbers: list[float], where: str) -> Rigid:
+def _from_matrix(numbers: list[float]) -> Rigid:
     matrix = np.reshape(numbers, (3, 4))
     turn, (x, y, z) = matrix[:, :3], matrix[:, 3].tolist()
-    if not np.allclose(turn @ turn.T, np.eye(3), atol=0.02):
-        raise FptvError(f"{where}: not a rotation and a position, as a 3x4 matrix row by row")
     vector = cv2.Rodrigues(turn)[0].ravel()
     angle = math.hypot(*vector)
     a, b, c = (vector * np.sinc(angle / math.tau) / 2).tolist()
