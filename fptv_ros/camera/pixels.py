@@ -20,6 +20,7 @@ from fptv_ros.common.limits import MAX_IMAGE_PIXELS, MAX_IMAGE_SIDE, MIN_IMAGE_S
 from .lens import to_grey
 
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
+PNG_DEPTH = 24  # the byte that gives a PNG's bits
 JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 GENERIC_ENCODINGS = {
     f"{bits}UC{channels}": f"{name}{bits}"
@@ -76,10 +77,17 @@ def looks_like_image(path: Path) -> bool:
         return False
 
 
-def decode_file(path: Path, *, colour: bool = True) -> Array:
+def is_deep(path: Path) -> bool:
+    """Whether a file is a PNG of 16 bits."""
+    with path.open("rb") as stream:
+        start = stream.read(PNG_DEPTH + 1)
+    return start.startswith(SIGNATURES[1]) and start[PNG_DEPTH:] == b"\x10"
+
+
+def decode_file(path: Path, depth: BitDepth | None = None, *, colour: bool = True) -> Array:
     """Decode a JPEG or PNG file."""
     try:
-        return decode_compressed(path.read_bytes(), colour=colour)
+        return decode_compressed(path.read_bytes(), depth, colour=colour)
     except OSError as error:
         raise BadMessageError(Undecodable.FILE(error.strerror)) from error
 

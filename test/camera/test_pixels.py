@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fptv_ros import Frame
+from fptv_ros import Frame, open_drive
 from fptv_ros.camera.pixels import BitDepth, decode_compressed, decode_raw
 from fptv_ros.common.errors import BadMessageError
 from fptv_ros.messages.to_events import FrameCounter
@@ -171,3 +171,10 @@ def test_a_jpeg_in_grey_has_the_brightness_of_its_colours():
     grey, colour = decode_compressed(jpeg, colour=False), decode_compressed(jpeg)
     assert (grey.ndim, colour.ndim) == (2, 3)
     assert cv2.absdiff(grey, cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)).max() <= 1
+
+
+def test_a_folder_of_16_bit_images_keeps_its_scale_when_the_scene_goes_dark(tmp_path):
+    for number, level in enumerate((200, 200, 4, 60)):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), np.full((40, 80), 16 * level, np.uint16))
+    frames = (e for e in open_drive(tmp_path, rate=10, fov=90).events() if isinstance(e, Frame))
+    assert [frame.load().max() for frame in frames] == [200, 200, 4, 60]

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from fptv_ros.camera.lens import Camera
-from fptv_ros.camera.pixels import decode_file, looks_like_image
+from fptv_ros.camera.pixels import BitDepth, decode_file, is_deep, looks_like_image
 from fptv_ros.common.errors import BadMessageError, FptvError
-from fptv_ros.common.events import Fix, Frame, MotionFromCamera, Odometry, Skipped
+from fptv_ros.common.events import Fix, Frame, InOrder, MotionFromCamera, Odometry, Skipped
 from fptv_ros.common.faults import Cause
 from fptv_ros.common.geometry import Pose
 from fptv_ros.motion.choice import Motion
@@ -73,6 +73,8 @@ class FrameList:
         if self.camera:
             yield self.camera
         gps = Motion("gps") if self._by_gps else None
+        first, depth = next(filter(looks_like_image, self.files.values()), None), BitDepth()
+        later = InOrder if first and is_deep(first) else partial
         for number in range(min(self.files), self._end):
             stamp, file = self.stamps[number], self.files.get(number)
             if stamp is None:
@@ -85,7 +87,7 @@ class FrameList:
                 pose = self.poses[number]
                 yield Odometry(stamp, pose) if pose else Skipped(Gap.POSE())
             if file and looks_like_image(file):
-                yield Frame(stamp, number, partial(decode_file, file, colour=self._colour))
+                yield Frame(stamp, number, later(decode_file, file, depth, colour=self._colour))
             else:
                 yield Skipped(Gap.FILE())
 
