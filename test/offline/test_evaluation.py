@@ -2,9 +2,12 @@ import json
 import shutil
 from dataclasses import replace
 
+import cv2
 import pytest
 
-from fptv_ros import CameraSettings, Exits, open_drive
+from fptv_ros import CameraSettings, Exits, Frame, open_drive
+from fptv_ros.camera.lens import Camera
+from fptv_ros.camera.mount import Mount
 from fptv_ros.offline.evaluation import faults
 from fptv_ros.offline.evaluation.cases import classify, start
 from fptv_ros.offline.evaluation.dataset import SPLITS, drives_in, load_labelled, split_places
@@ -17,7 +20,8 @@ from fptv_ros.offline.evaluation.metrics import (
     wilson,
 )
 from fptv_ros.offline.evaluation.spoilers import SPOILERS
-from fptv_ros.offline.evaluation.variants import PoselessDrive
+from fptv_ros.offline.evaluation.variants import PoselessDrive, ReprojectedDrive
+from fptv_ros.offline.sim.drive import CAMERA
 from support import TRUTH, finals, fptv
 
 
@@ -159,3 +163,13 @@ def test_a_drive_with_no_poses_is_surveyed_at_the_set_height(good):
         for height in (1.0, 2.0)
     )
     assert high.distances[-1] == pytest.approx(2 * low.distances[-1], rel=0.02)
+
+
+def test_reprojecting_undoes_the_lens_of_the_source(good):
+    def picture(drive):
+        return next(event for event in drive.events() if isinstance(event, Frame)).load()
+
+    plain, narrow = open_drive(good.folder), Camera.from_fov(160, 60, 60)
+    bent = ReprojectedDrive(plain, replace(CAMERA, distortion=(-0.15, 0, 0, 0)), Mount())
+    direct, twice = (picture(ReprojectedDrive(each, narrow, Mount())) for each in (plain, bent))
+    assert cv2.absdiff(*(cv2.blur(image, (3, 3)) for image in (direct, twice))).mean() < 1

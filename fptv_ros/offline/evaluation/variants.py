@@ -79,6 +79,10 @@ class ReprojectedDrive:
         points = self._rays @ source.matrix.T
         table = (points[:, :2] / points[:, 2:]).astype(np.float32)
         table = table.reshape(self._camera.height, self._camera.width, 2)
+        if any(source.distortion) or source.model == "equidistant":
+            pinhole = replace(source, model="plumb_bob", distortion=())
+            bent = np.dstack(source.lookup(pinhole, np.eye(3)))
+            table = cv2.remap(bent, table, None, cv2.INTER_LINEAR, borderValue=(-1e3, -1e3))  # type: ignore[call-overload]
         return partial(cv2.remap, map1=table, map2=None, interpolation=cv2.INTER_LINEAR)
 
 
