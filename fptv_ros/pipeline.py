@@ -223,9 +223,9 @@ class Assembly:
         precision: str = PRECISIONS[0],
     ) -> None:
         cv2.setNumThreads(threads)
-        self.model = load_model(model)
+        self.model, self._running = load_model(model), (runtime, threads, precision)
         self.camera, self.windows = camera or CameraSettings(), windows or self.model.windows
-        self.recipe, self.runtime = load_on_runtime(self._load, runtime, threads, precision)
+        self.recipe, self.runtime = load_on_runtime(self._load, *self._running)
 
     def classifier(
         self,
@@ -245,6 +245,13 @@ class Assembly:
         """Return the same networks under other settings."""
         other = copy.copy(self)
         other.camera, other.windows = camera or self.camera, windows or self.windows
+        return other
+
+    def with_model(self, model: str | Path) -> "Self":
+        """Return other networks under the same settings."""
+        other = copy.copy(self)
+        other.model = load_model(model)
+        other.recipe, other.runtime = load_on_runtime(other._load, *self._running)
         return other
 
     def _load(self, runtime: Runtime) -> Recipe:

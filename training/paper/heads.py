@@ -24,6 +24,7 @@ BATCH = 8
 IMAGES_PER_PASSAGE = 3  # in each epoch, where it has that many
 T_EPOCHS, T_PATIENCE = 40, 4
 F_EPOCHS, F_PATIENCE = 500, 50  # Its validation loss can stay level for the first 30 epochs.
+SETTINGS = LEARNING_RATE, WEIGHT_DECAY, DROPOUT, LSTM_UNITS, BATCH  # that a checkpoint is for
 
 _Item = TypeVar("_Item", View, Motion)
 
@@ -113,7 +114,9 @@ def _fit(
         keras.optimizers.Adam(LEARNING_RATE, weight_decay=WEIGHT_DECAY),
         "sparse_categorical_crossentropy",
     )
-    folder = run_folder(work, task.identity(training), task.identity(validation), schedule)
+    folder = run_folder(
+        work, task.identity(training), task.identity(validation), schedule, SETTINGS
+    )
     checkpoint = folder / f"{task.name}.npz"
     done = checkpoint.with_suffix(".done")
 

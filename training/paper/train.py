@@ -8,7 +8,7 @@ import numpy as np
 
 from fptv_ros.inference.model import write_manifest
 from fptv_ros.junctions.windows import Windows
-from fptv_ros.offline.evaluation.cases import Case
+from fptv_ros.offline.evaluation.cases import Case, pair_up
 from fptv_ros.offline.evaluation.dataset import SPLITS, LabelledDrive, split_places
 from fptv_ros.offline.evaluation.fusion import fused
 from fptv_ros.paper.recipe import F_SIZE, T_SIZE, PaperRecipe
@@ -53,12 +53,13 @@ def train_paper(
 def cross_validate(
     drives: Sequence[LabelledDrive], windows: Windows, work: Path, effort: float
 ) -> list[Case]:
-    """Return the test cases of five seeded 5:2:3 splits."""
+    """Return the test cases of five seeded 5:2:3 splits. One with too few frames is wrong."""
     examples, cases = extract(drives, windows, work), []
+    answered = {(example.case.place, example.case.drive) for example in examples}
+    every = [case for item in drives for case in pair_up(item, [])]
     for seed in range(SPLITS):
-        training, validation, test = split_places(
-            {example.case.place for example in examples}, seed
-        )
+        training, validation, test = split_places({case.place for case in every}, seed)
+        cases += (c for c in every if c.place in test and (c.place, c.drive) not in answered)
         tnet, fnet = _fit(examples, training, validation, work, effort)
         for example in _among(examples, test):
             layout = tnet.predict_on_batch(example.view.middle[None])[0]
