@@ -80,5 +80,6 @@ def check_road(ground_map: GroundMap) -> Fault | None:
         return Unreadable.NO_ROAD()
     # Measured square to the road, its width is twice the furthest that any of it is from an edge.
     inside = cv2.distanceTransform((road > MIN_ROAD_DRIVEN).view(np.uint8), cv2.DIST_L2, 3)
-    widths = (2 * cv2.dilate(inside, None, iterations=2)[driven] - 0.5) * ground_map.cell  # type: ignore[call-overload]
-    return Unreadable.NARROW() if np.count_nonzero(widths < MIN_WIDTH) > count / 2 else None
+    halves = cv2.dilate(inside, None, iterations=2)[driven]  # type: ignore[call-overload]
+    narrow = np.count_nonzero(halves < (MIN_WIDTH / ground_map.cell + 0.5) / 2)
+    return Unreadable.NARROW() if narrow > count / 2 else None
