@@ -84,10 +84,10 @@ def is_deep(path: Path) -> bool:
     return start.startswith(SIGNATURES[1]) and start[PNG_DEPTH:] == b"\x10"
 
 
-def decode_file(path: Path, depth: BitDepth | None = None, *, colour: bool = True) -> Array:
+def decode_file(path: Path, depth: BitDepth | None = None) -> Array:
     """Decode a JPEG or PNG file."""
     try:
-        return decode_compressed(path.read_bytes(), depth, colour=colour)
+        return decode_compressed(path.read_bytes(), depth)
     except OSError as error:
         raise BadMessageError(Undecodable.FILE(error.strerror)) from error
 
@@ -102,8 +102,8 @@ def compressed_size(data: Any) -> tuple[int, int] | None:
     return None
 
 
-def decode_compressed(data: Any, depth: BitDepth | None = None, *, colour: bool = True) -> Array:
-    """Decode JPEG or PNG bytes, after checking their size. A JPEG's grey takes a third as long."""
+def decode_compressed(data: Any, depth: BitDepth | None = None) -> Array:
+    """Decode JPEG or PNG bytes, after checking the size that they claim."""
     raw = bytes(data)
     if not raw.startswith(SIGNATURES):
         raise BadMessageError(Undecodable.FORMAT())
@@ -112,8 +112,8 @@ def decode_compressed(data: Any, depth: BitDepth | None = None, *, colour: bool 
         raise corrupt
     _check_size(*size)
     is_jpeg = raw.startswith(SIGNATURES[0])
-    channels = cv2.IMREAD_GRAYSCALE if is_jpeg and not colour else cv2.IMREAD_ANYCOLOR
-    flags = channels | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    # A JPEG's own grey is faster, but differs where colours clip, and so would the results.
+    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     image = cv2.imdecode(np.frombuffer(raw, np.uint8), flags)
     # OpenCV 4 fills the missing part of a cut JPEG with grey, and reports nothing.
     if image is None or (is_jpeg and raw.rfind(JPEG_END) < raw.rfind(JPEG_SCAN)):

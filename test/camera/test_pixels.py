@@ -166,13 +166,6 @@ def test_one_corrupt_frame_does_not_darken_the_rest():
     assert [depth.to_8_bits(image)[-1, 0] for image in (good, good, corrupt, good)][-1] == 200
 
 
-def test_a_jpeg_in_grey_has_the_brightness_of_its_colours():
-    _, jpeg = cv2.imencode(".jpg", cv2.GaussianBlur(PICTURE, (0, 0), 1))
-    grey, colour = decode_compressed(jpeg, colour=False), decode_compressed(jpeg)
-    assert (grey.ndim, colour.ndim) == (2, 3)
-    assert cv2.absdiff(grey, cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)).max() <= 1
-
-
 def test_a_folder_of_16_bit_images_keeps_its_scale_when_the_scene_goes_dark(tmp_path):
     for number, level in enumerate((200, 200, 4, 60)):
         cv2.imwrite(str(tmp_path / f"{number}.png"), np.full((40, 80), 16 * level, np.uint16))

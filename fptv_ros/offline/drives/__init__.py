@@ -58,13 +58,13 @@ READERS = (
         "a KITTI raw drive (oxts/)",
         ("oxts",),
         (),
-        lambda path, chosen: read_raw_drive(path, chosen.camera).read_as(chosen),
+        lambda path, chosen: read_raw_drive(path, chosen.camera).moved_by(chosen.motion),
     ),
     Reader(
         "a KITTI sequence (image_N/)",
         ("image_[0-3]",),
         (),
-        lambda path, chosen: read_odometry_sequence(path, chosen.camera).read_as(chosen),
+        lambda path, chosen: read_odometry_sequence(path, chosen.camera).moved_by(chosen.motion),
     ),
     Reader("a bag", ("metadata.yaml", *(f"*{s}" for s in BAG_SUFFIXES)), BAG_SUFFIXES, _read_bag),
     Reader("a video", (), VIDEO_SUFFIXES, _read_video),
@@ -96,7 +96,7 @@ def open_drive(
 
     `camera` picks a bag's image topic or a KITTI image folder. `odometry`, `pose`, `twist`, `imu`
     and `fix` pick a bag's topics. `motion` and `rectified` are as the node's parameters.
-    Without `colour`, frames may be grey. The rest are as the command's options.
+    Without `colour`, frames of video are grey. The rest are as the command's options.
     """
     if unknown := set(topics) - set(CHOOSABLE):
         raise TypeError(f"open_drive() got an unexpected keyword argument {unknown.pop()!r}")

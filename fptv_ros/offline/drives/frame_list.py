@@ -15,7 +15,7 @@ from fptv_ros.common.geometry import Pose
 from fptv_ros.motion.choice import Motion
 from fptv_ros.pipeline import Event
 
-from .base import Selection, check_motion
+from .base import check_motion
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class FrameList:
     fixes: Sequence[tuple[float, float, float] | None] = ()
     frame_count: int | None = None
     created: int | None = None
-    _by_gps, _colour = False, True
+    _by_gps = False
 
     def __post_init__(self) -> None:
         self.has_motion, self.has_lens = self.poses is not None, self.camera is not None
@@ -57,9 +57,8 @@ class FrameList:
         if len(set(counts.values())) > 1:
             log.warning("%s has %s; using the first %d", self.name, listed, self._end)
 
-    def read_as(self, selection: Selection) -> "FrameList":
-        """Take the source of motion and the colour that were chosen, and return this drive."""
-        motion, self._colour = selection.motion, selection.colour
+    def moved_by(self, motion: str) -> "FrameList":
+        """Take the motion from the source that a user chose, and return this drive."""
         recorded = ("odometry", "pose") * self.has_motion + ("gps",) * bool(self.fixes)
         check_motion(self.name, motion, recorded)
         self._by_gps = motion == "gps"
@@ -87,7 +86,7 @@ class FrameList:
                 pose = self.poses[number]
                 yield Odometry(stamp, pose) if pose else Skipped(Gap.POSE())
             if file and looks_like_image(file):
-                yield Frame(stamp, number, later(decode_file, file, depth, colour=self._colour))
+                yield Frame(stamp, number, later(decode_file, file, depth))
             else:
                 yield Skipped(Gap.FILE())
 
@@ -96,7 +95,7 @@ def image_size(files: dict[int, Path]) -> tuple[int, int]:
     """Return the width and height of the first frame that can be decoded."""
     for file in files.values():
         try:
-            height, width = decode_file(file, colour=False).shape[:2]
+            height, width = decode_file(file).shape[:2]
         except BadMessageError:
             continue
         return width, height

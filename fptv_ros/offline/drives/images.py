@@ -45,7 +45,7 @@ def read_images(path: Path, selection: Selection) -> FrameList:
         files = dict(enumerate(images))
     _check_pace(path, [stamp for stamp in stamps if stamp is not None])
     camera = Camera.from_fov(*image_size(files), selection.fov) if selection.fov else None
-    return FrameList(name, camera, files, stamps, None).read_as(selection)
+    return FrameList(name, camera, files, stamps, None).moved_by(selection.motion)
 
 
 def _natural(path: Path) -> tuple[list[str | int], str]:
