@@ -13,13 +13,15 @@ from .cache import save_arrays
 CHECKPOINT_STEPS = 250
 
 
-def cosine_adamw(peak: float, steps: int, decay: float) -> keras.optimizers.Optimizer:
-    """Return AdamW with a short warm-up and a cosine schedule."""
+def cosine_adamw(
+    peak: float, steps: int, decay: float, kind: type = keras.optimizers.AdamW
+) -> keras.optimizers.Optimizer:
+    """Return AdamW, or a `kind` of it, with a short warm-up and a cosine schedule."""
     warmup = steps // 30
     rate = keras.optimizers.schedules.CosineDecay(
         0.0, steps - warmup, alpha=0.01, warmup_target=peak, warmup_steps=warmup
     )
-    optimizer = keras.optimizers.AdamW(rate, weight_decay=decay)
+    optimizer = kind(rate, weight_decay=decay)
     optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
     return optimizer
 
