@@ -11,7 +11,7 @@ from fptv_ros.road.ground_map import GROUND, ROAD, SEEN
 from fptv_ros.road.scheme import Grid
 
 FIELDS = 512
-HAZY, ZOOMED = 0.6, 0.45  # shares of the maps
+HAZY, ZOOMED = 0.4, 0.45  # shares of the maps
 ZOOMS = 0.66, 1.55
 _LEVELS = np.clip(np.arange(256) / 255, 1e-3, 1 - 1e-3)
 
@@ -33,22 +33,24 @@ def zoomed(rng: np.random.Generator, maps: Array, grid: Grid) -> tuple[Array, Ar
 
 def hazed(rng: np.random.Generator, maps: Array, grid: Grid) -> Array:
     """Return 8-bit maps as shares. Channels after the fourth are road and ground again."""
-    varied = maps * np.float32(1 / 255)
-    fields = _streaks(grid)
-    for cells, stored in zip(varied, maps, strict=True):
-        sharpness, bias = np.exp(rng.normal(0, 0.25)), rng.normal(0, 0.35)
-        curve = 1 / (1 + np.exp(-sharpness * np.log(_LEVELS / (1 - _LEVELS)) - bias))
-        haze, lawn = fields[rng.integers(FIELDS, size=2)] * (cells[..., SEEN] > 0)
-        strength = rng.uniform(0, 0.45) * (rng.random() < HAZY)
-        # What counts as ground and what as an occluder varies from street to street.
-        kept, grown = min(rng.uniform(0.4, 1.6), 1), rng.uniform(-1, 1.5)
-        for road, ground in ((ROAD, GROUND), (4, 5))[: cells.shape[-1] // 2 - 1]:
-            paved = curve.astype(np.float32)[stored[..., road]] * (stored[..., road] > 0)
-            paved += strength * haze * (1 - paved)
-            other = np.minimum(kept * cells[..., ground], 1 - paved)
-            cells[..., road] = paved
-            cells[..., ground] = other + np.clip(grown * lawn, 0, 1) * (1 - paved - other)
-    return varied
+    return np.stack([_hazed(rng, cells, _streaks(grid)) for cells in maps])
+
+
+def _hazed(rng: np.random.Generator, stored: Array, fields: Array) -> Array:
+    levels = cv2.split(stored)
+    planes: list[Array] = [plane * np.float32(1 / 255) for plane in levels]
+    sharpness, bias = np.exp(rng.normal(0, 0.25)), rng.normal(0, 0.35)
+    curve = (_LEVELS > 1e-3) / (1 + np.exp(-sharpness * np.log(_LEVELS / (1 - _LEVELS)) - bias))
+    haze, lawn = fields[rng.integers(FIELDS, size=2)] * (levels[SEEN] > 0)
+    haze *= rng.uniform(0, 0.45) * (rng.random() < HAZY)
+    # What counts as ground and what as an occluder varies from street to street.
+    kept, grown = min(rng.uniform(0.4, 1.6), 1), np.clip(rng.uniform(-1, 1.5) * lawn, 0, 1)
+    for road, ground in ((ROAD, GROUND), (4, 5))[: len(planes) // 2 - 1]:
+        paved = cv2.LUT(levels[road], curve.astype(np.float32))
+        paved += haze * (1 - paved)
+        other = np.minimum(kept * planes[ground], 1 - paved)
+        planes[road], planes[ground] = paved, other + grown * (1 - paved - other)
+    return cv2.merge(planes)
 
 
 @cache
