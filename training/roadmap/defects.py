@@ -19,6 +19,7 @@ from fptv_ros.road.scheme import REFERENCE_HEIGHT
 
 SCALE = 3.0  # pixels per metre
 REACH = 42.0  # metres
+SAG = 1 / 1300  # the usual change of slope for each metre ahead, on hard roads
 OCCLUDER = np.array([0, 0, 255])
 # How sure the segmenter is that a surface is road: logits, and how often each occurs.
 BELIEFS = {
@@ -45,8 +46,8 @@ class FaultyEye:
         x, y = (low + high) / 2
         self._tile = Tile(x, y, (high - low).max() / 2 + 30, SCALE)
         self._ground = self._paint(severity)
-        # Hills, camber and a wrong mount all act like a camera that has moved on its bracket.
-        self._pitch = math.radians(0.6) * severity * (wander(rng, frames, 6.0) + rng.normal(0, 0.4))
+        # Slopes, camber and a wrong mount all act like a camera that has moved on its bracket.
+        self._pitch = math.radians(0.5) * severity * (wander(rng, frames, 6.0) + rng.normal(0, 0.4))
         self._roll = math.radians(1.2) * severity * (wander(rng, frames, 9.0) + rng.normal(0, 0.5))
         self._height = REFERENCE_HEIGHT * math.exp(rng.normal(0, 0.07 * severity))
         self._blur = rng.uniform(0.35, 0.7 + 0.9 * severity) * np.array(
@@ -62,6 +63,9 @@ class FaultyEye:
         )
         self._doubt = (rng.uniform(-1.2, 1.8) * severity * far * (0.3 + aside)).astype(np.float32)
         self._lead = rng.uniform(6, 14) if rng.random() < 0.12 else None  # frames ahead
+        self._sag = SAG * severity * wander(rng, frames, 7.0)
+        self._thin = np.ones((rng.choice([3, 5, 7]), 1), np.uint8)
+        self._fading = np.clip(rng.uniform(-0.1, 0.9) + 0.15 * wander(rng, frames, 1.5), 0, 0.95)
 
     def mask(self, poses: list[Pose], index: int) -> Array:
         """Return road, other-ground and occluder probabilities for one pose of the run."""
@@ -75,14 +79,32 @@ class FaultyEye:
             )
         for quad in np.rint(projection.faces(boxes, REACH).quads).astype(np.int32):
             cv2.fillConvexPoly(image, quad, (0, 0, 255))
+        image = self._bend(image, self._sag[index])
         small = cv2.resize(image, self._shape[::-1], interpolation=cv2.INTER_AREA)
-        blurred = cv2.GaussianBlur(
-            small.astype(np.float32), (7, 7), self._blur[0], sigmaY=self._blur[1]
-        )
+        faded = self._fade(small.astype(np.float32), self._fading[index])
+        blurred = cv2.GaussianBlur(faded, (7, 7), self._blur[0], sigmaY=self._blur[1])
         odds = (blurred + 0.7) ** np.float32(self._sharpness)
         self._noise = 0.75 * self._noise + 0.66 * blotches(self._rng, self._shape, 8)
         odds[..., 0] *= np.exp(self._flicker * self._noise - self._doubt)
         return np.asarray(odds / cv2.transform(odds, np.ones((3, 3))))
+
+    def _bend(self, image: Array, sag: float) -> Array:
+        """Curve the ground up ahead, which fans a plain road out, or down, which cuts it short."""
+        camera = self._canvas
+        dips = (np.arange(camera.height) - camera.cy) / camera.fy
+        squares = dips * np.abs(dips) if sag < 0 else dips**2
+        roots = squares + 2 * sag * self._height
+        flat = np.where(roots > 0, (dips + np.sqrt(np.abs(roots))) / 2, -1)
+        rows = np.rint(camera.cy + camera.fy * flat).astype(int)
+        return np.asarray(image.take(rows, 0, mode="clip"))
+
+    def _fade(self, mask: Array, share: float) -> Array:
+        """Take road that is only a few rows high, as a far side road is, partly for ground."""
+        road = mask[..., 0].copy()
+        lost = share * cv2.morphologyEx(road, cv2.MORPH_TOPHAT, self._thin)
+        mask[..., 0] -= lost
+        mask[..., 1] += lost
+        return mask
 
     def _paint(self, severity: float) -> Array:
         rng, shape = self._rng, (self._tile.side, self._tile.side)
