@@ -34,7 +34,7 @@ class Mapper:
         weights = np.where(ranges <= scheme.map_range, (10 / ranges) ** 2, 0)
         # Evidence is kept in 16 bits, which OpenCV warps faster than floats.
         self._scale = np.iinfo(np.uint16).max / 1.01 / max(weights.max(), HALF_SEEN)
-        self._row_weights = np.tile(np.float32(self._scale * weights)[:, None], mask.width)
+        self._row_weights = np.tile(self._scale * weights[:, None], mask.width).astype(np.float32)
 
     def evidence(self, mask: Array, coverage: Array | None) -> Array:
         """Weight a mask's road, other-ground and occluder probabilities by nearness."""

@@ -23,7 +23,7 @@ _TO_CLASSES = np.eye(len(CLASSES))[[CLASSES.index(exits) for exits in answer.JUN
 
 
 class MapLookout:
-    """Reads the map and its mirror image, so that left and right are treated alike."""
+    """Makes the map around the vehicle, and has the network read it."""
 
     def __init__(self, mapper: HorizonMapper, segment: Segmenter, network: Network) -> None:
         self._mapper, self._segment, self._network = mapper, segment, network
@@ -32,12 +32,17 @@ class MapLookout:
     def glance(self, samples: list[Sample], unit: float) -> "MapGlance":
         """Look ahead from the last of some usable samples."""
         cells, grid = self._mapper(samples, self._evidence, unit), self._mapper.grid
-        plain, mirror = self._network(np.stack([cells, cells[:, ::-1]]))[0]
-        answers = ((plain + answer.mirrored(mirror)) / 2).reshape(-1, answer.CHANNELS)
+        answers = self._read(cells).reshape(-1, answer.CHANNELS)
         ground_map = GroundMap(cells[..., :4], grid.centre, grid.cell)
         return MapGlance(
             samples[-1].pose, ground_map, self._centres, answers.astype(np.float64), unit
         )
+
+    def _read(self, cells: Array) -> Array:
+        if not self._mapper.is_mirrored_too:
+            return self._network(cells[None])[0]
+        plain, mirror = self._network(np.stack([cells, cells[:, ::-1]]))[0]
+        return np.asarray((plain + answer.mirrored(mirror)) / 2)
 
     def _evidence(self, sample: Sample) -> Array:
         return self._segment(sample).evidence

@@ -33,14 +33,16 @@ class _Section:
     @classmethod
     def of(cls, model: Model) -> "Self":
         """Read and check these values of a manifest's `preprocessing`."""
-        given: dict[str, Any] = model.preprocessing
+        given: dict[str, Any] = {
+            entry.name: model.preprocessing.get(entry.name, entry.default) for entry in fields(cls)
+        }
         for entry in fields(cls):
-            value, whole = given.get(entry.name), entry.type is int
+            value, whole = given[entry.name], entry.type is int
             kinds = (int,) if whole else (int, float)
-            if value is None or type(value) not in kinds or not 0 < value <= LARGEST:
+            if type(value) not in kinds or not 0 < value <= LARGEST:
                 wanted = f"a {'whole ' * whole}number above 0, up to {LARGEST}"
                 raise model.error(f"preprocessing {entry.name!r} must be {wanted}")
-        return cls(**{entry.name: given[entry.name] for entry in fields(cls)})
+        return cls(**given)
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,7 @@ class HorizonScheme(_Section):
     horizon_cell: float  # metres
     horizon_row: float  # of the camera
     horizon_memory: float  # metres of frames that are fused
+    horizon_views: int = 2  # The network reads the map, and with 2 its mirror image as well.
 
     @property
     def grid(self) -> Grid:

@@ -17,6 +17,11 @@ SCHEME = Scheme(
     map_range=42.0,
 )
 HORIZON = HorizonScheme(
-    horizon_rows=80, horizon_columns=64, horizon_cell=0.6, horizon_row=69.5, horizon_memory=18.0
+    horizon_rows=80,
+    horizon_columns=64,
+    horizon_cell=0.6,
+    horizon_row=69.5,
+    horizon_memory=18.0,
+    horizon_views=1,
 )
 VIEW, MASK = SCHEME.view, SCHEME.mask
