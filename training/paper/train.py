@@ -54,7 +54,7 @@ def cross_validate(
     drives: Sequence[LabelledDrive], windows: Windows, work: Path, effort: float
 ) -> list[Case]:
     """Return the test cases of five seeded 5:2:3 splits. One with too few frames is wrong."""
-    examples, cases = extract(drives, windows, work), []
+    examples, cases = extract(drives, windows, work), list[Case]()
     answered = {(example.case.place, example.case.drive) for example in examples}
     every = [case for item in drives for case in pair_up(item, [])]
     for seed in range(SPLITS):

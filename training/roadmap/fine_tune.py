@@ -45,7 +45,7 @@ def cross_validate_fine_tuning(
             _fine_tune(
                 base, [case for case in cases if case.place in training], Path(folder), work, effort
             )
-            tuned = Assembly(Path(folder), camera=base.camera, windows=base.windows)
+            tuned = base.with_model(folder)
             tested += [case for case in _cases(tuned, drives) if case.place in test]
     return tested
 
@@ -84,6 +84,7 @@ def _fine_tune(
         scheme,
         base.windows,
         calibration,
+        licence=model.licence,
         training=training,
         preprocessing=model.preprocessing,
     )

@@ -12,6 +12,7 @@ from fptv_ros.common.arrays import Array
 from fptv_ros.road import horizon_map as answer
 
 from ..fitting import cosine_adamw, fit_steps
+from ..muon import Muon
 from . import horizon_maps as truth
 from .scheme import HORIZON
 from .variation import hazed, zoomed
@@ -56,7 +57,7 @@ def train_horizon(maps: Array, targets: Array, checkpoint: Path, steps: int) -> 
         return hazed(rng, cells, HORIZON.grid), wanted
 
     model = build()
-    model.compile(cosine_adamw(4e-3, steps, 0.05), _loss)
+    model.compile(cosine_adamw(4e-3, steps, 0.05, Muon), _loss)
     fit_steps(model, batch, steps, checkpoint)
     return model
 

@@ -55,6 +55,13 @@ def freeze_statistics(network: keras.Model) -> None:
             layer.trainable = False
 
 
+def thaw_first_block(network: keras.Model) -> None:
+    """Let the block after the stem learn. Thin side roads reach the decoder through it alone."""
+    for layer in network.layers:
+        if layer.name.startswith(FROZEN[1]):
+            layer.trainable = True
+
+
 def for_export(network: keras.Model) -> keras.Model:
     """Give road, other-ground and occluder probabilities, which sum to 0 where nothing is seen."""
     # ONNX Runtime is several times slower with the classes last, as its own softmax puts them.
@@ -136,7 +143,9 @@ class _Backbone:
         statistics = gamma, beta, mean, variance = batch_norm_weights(self._weights, norm)
         if name.startswith(FROZEN):
             gain = gamma / np.sqrt(variance + EPSILON)
-            layer = layers.Conv2D(len(gain), len(kernel), stride, "same", trainable=False)
+            layer = layers.Conv2D(
+                len(gain), len(kernel), stride, "same", trainable=False, name=name
+            )
             return _apply(layer, x, [kernel * gain, beta - mean * gain])
         if ".dw_" in name:
             layer = layers.DepthwiseConv2D(

@@ -14,6 +14,7 @@ from fptv_ros.road.recipe import posterior
 from fptv_ros.road.scheme import Grid
 
 from ..fitting import cosine_adamw, fit_steps
+from ..muon import Muon
 from .maps import IS_FINAL, MANOEUVRE, OFFSET, OFFSET_WEIGHT
 from .variation import hazed, zoomed
 
@@ -25,7 +26,7 @@ FNET_ERROR = 0.05  # how often the manoeuvre is taken to be misread
 
 
 def build(size: int) -> keras.Model:
-    """Map a ground map to seven logits and the offset to the junction's centre."""
+    """Map a ground map to seven logits and the centre's offset, which only aids training."""
     x = ground_map = keras.Input((size, size, 4), name="ground_map")
     for channels, stride in CONVOLUTIONS:
         y = layers.Conv2D(channels, 3, stride, "same", use_bias=False)(x)
@@ -55,7 +56,7 @@ def train_reader(
         targets[:, OFFSET] *= zooms
         return hazed(rng, maps, grid), targets
 
-    model.compile(cosine_adamw(rate, steps, 0.05), _loss)
+    model.compile(cosine_adamw(rate, steps, 0.05, Muon), _loss)
     fit_steps(model, batch, steps, checkpoint)
 
 

@@ -11,6 +11,7 @@ from keras import ops
 from fptv_ros.common.arrays import Array
 
 from ..fitting import cosine_adamw, fit_steps
+from ..muon import Muon
 from . import network
 from .augment import plain_example, rough_example
 from .lessons import Lesson, flank_road
@@ -37,13 +38,14 @@ _WEIGHTS = np.outer(CLASS_WEIGHTS, np.interp(np.arange(MASK.height) - MASK.cy, *
 class Round(NamedTuple):
     """One rise and fall of the learning rate."""
 
-    share: float  # of all steps
+    share: float  # of all steps, in proportion
     peak: float
     plain: int  # examples in each batch that are on a clear day
+    optimizer: type = keras.optimizers.AdamW
 
 
-# After the first round, the batch norms are fixed.
-ROUNDS = (Round(1 / 3, 2.5e-3, 7), Round(2 / 3, 1e-3, 10))
+# After the first round, the batch norms are fixed. After the second, the first block learns too.
+ROUNDS = (Round(17, 2.5e-3, 7), Round(34, 1e-3, 10), Round(48, 1.5e-3, 11, Muon))
 
 
 def train_segmenter(lessons: dict[str, list[Lesson]], work: Path, steps: int) -> keras.Model:
@@ -59,11 +61,11 @@ def train_segmenter(lessons: dict[str, list[Lesson]], work: Path, steps: int) ->
         return np.stack([view for view, _ in pairs]), np.stack([target for _, target in pairs])
 
     model = network.build()
-    for number, (share, peak, plain) in enumerate(ROUNDS, 1):
-        count = round(share * steps)
-        model.compile(cosine_adamw(peak, count, 0.03), _loss)
+    for number, (share, peak, plain, optimizer) in enumerate(ROUNDS, 1):
+        count = round(steps * share / sum(one.share for one in ROUNDS))
+        model.compile(cosine_adamw(peak, count, 0.03, optimizer), _loss)
         fit_steps(model, partial(batch, plain), count, work / f"segmenter-{number}.npz")
-        network.freeze_statistics(model)
+        (network.freeze_statistics if number == 1 else network.thaw_first_block)(model)
     return network.for_export(model)
 
 

@@ -30,11 +30,11 @@ LICENCE = "Non-commercial use only: KITTI's CC BY-NC-SA 3.0, and CamVid's and BD
 FULL = {
     "teacher_steps": 1000,
     "segmenter_worlds": 300,
-    "segmenter_steps": 25500,
-    "worlds": 5000,
+    "segmenter_steps": 49500,
+    "worlds": 4000,
     "calibration_worlds": 300,
-    "reader_steps": 14000,
-    "horizon_steps": 22000,
+    "reader_steps": 8000,
+    "horizon_steps": 11000,
     "fnet_worlds": 100,
     "fnet_steps": 1500,
 }
@@ -46,7 +46,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     sizes = {name: max(2, round(count * effort)) for name, count in FULL.items()}
     rng, work = (
         np.random.default_rng(0),
-        run_folder(work, SCHEME, HORIZON, sizes, str(data.resolve())),
+        run_folder(work, SCHEME, HORIZON, segmenter.ROUNDS, sizes, str(data.resolve())),
     )
 
     keras.utils.set_random_seed(0)
@@ -64,7 +64,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     keras.utils.set_random_seed(0)
     ahead, steps = trips["ahead"], sizes["horizon_steps"]
     network = train_horizon(ahead, trips["ahead_targets"], work / "horizon.npz", steps)
-    export(network, folder / HORIZON_FILE, ahead[:2] / 255)
+    export(network, folder / HORIZON_FILE, ahead[:1] / 255)
 
     keras.utils.set_random_seed(0)
     maps = reader_set(trips)
@@ -91,6 +91,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
         SCHEME,
         Windows(),
         sizes["calibration_worlds"],
+        licence=LICENCE,
         training=training,
         preprocessing=asdict(SCHEME) | asdict(HORIZON),
     )
@@ -107,7 +108,7 @@ def finish_model(
     scheme: Scheme,
     windows: Windows,
     worlds: int,
-    **sections: dict[str, Any],
+    **sections: Any,
 ) -> None:
     """Calibrate and export a trained reader, and write the manifest."""
     held_out = staged(
@@ -120,6 +121,5 @@ def finish_model(
         "roadmap",
         windows,
         parameters=reader.calibrate(network, held_out),
-        licence=LICENCE,
         **sections,
     )
