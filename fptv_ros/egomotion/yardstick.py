@@ -49,7 +49,7 @@ class Yardstick:
         self._turn, self._step = np.eye(3), np.zeros(3)  # since that view
         self._errors, self._weights = np.empty(0), np.empty(0)  # as logarithms, of the steps
         self._support, self._clearance = 0.0, Clearance()
-        self._loyalty = 0.0  # the most support that the present scale has had
+        self._loyalty = 0.0  # the most support that the present scale has had, past what set it
         self._merits, self._looks = np.full(len(BANDS), GOOD_MERIT), 0
 
     def restart(self, view: View) -> None:
@@ -86,7 +86,7 @@ class Yardstick:
             if merit > GOOD_MERIT and self._looks % RETRY:
                 break
         self.is_set |= self._support > FIRM
-        self._loyalty = max(self._loyalty, self._support - INERTIA)
+        self._loyalty = max(self._loyalty, self._support - INERTIA - FIRM)
         self._errors -= error
         return math.exp(error)
 
