@@ -80,6 +80,10 @@ class Survey:
         x, y = self.path[index].tolist()
         return Spot(int(self.stamps[index]), x, y, float(self.distances[index]))
 
+    def frame_at(self, stamp: int) -> int:
+        """Return the number of the frame nearest in time."""
+        return int(self.frames[np.abs(self.frames[:, 0] - stamp).argmin(), 1])
+
     def spot_of(self, result: Result) -> Spot:
         """Place a result by its frame, so that a street driven twice is not confused."""
         if result.frame is None:

@@ -57,14 +57,10 @@ class LabelledDrive:
 
     def by_frame(self) -> "LabelledDrive":
         """Place the junctions by frame, so that they stay put when poses or stamps are changed."""
-        stamps, numbers = self.survey.frames.T
-        frames = {
-            name: numbers[np.abs(stamps - s.stamp).argmin()] for name, s in self.spots.items()
-        }
         entries = [
-            replace(entry, position=(int(frames[entry.id]),))
+            replace(entry, position=(self.survey.frame_at(self.spots[entry.id].stamp),))
             for entry in self.junctions.entries
-            if entry.id in frames
+            if entry.id in self.spots
         ]
         entries.sort(key=lambda entry: entry.position)
         return replace(self, junctions=JunctionFile("frame", entries))

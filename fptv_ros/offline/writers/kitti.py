@@ -18,8 +18,7 @@ def write_odometry_sequence(path: Path, events: Iterable[Event]) -> None:
     stamps, poses = [], []
     for event in events:
         if isinstance(event, Camera):
-            projection = event.projection
-            (path / "calib.txt").write_text(f"P2: {' '.join(map(str, projection.ravel()))}\n")
+            (path / "calib.txt").write_text(f"P2: {' '.join(map(str, event.projection.flat))}\n")
         elif isinstance(event, Odometry):
             x, y, yaw, z, pitch = event.pose
             matrix = np.column_stack([rotation(yaw, pitch) @ OPTICAL_TO_BODY, (x, y, z)])
