@@ -223,9 +223,9 @@ class Assembly:
         precision: str = PRECISIONS[0],
     ) -> None:
         cv2.setNumThreads(threads)
-        self.model, self._running = load_model(model), (runtime, threads, precision)
+        self._running = runtime, threads, precision
+        self._use(model)
         self.camera, self.windows = camera or CameraSettings(), windows or self.model.windows
-        self.recipe, self.runtime = load_on_runtime(self._load, *self._running)
 
     def classifier(
         self,
@@ -250,9 +250,12 @@ class Assembly:
     def with_model(self, model: str | Path) -> "Self":
         """Return other networks under the same settings."""
         other = copy.copy(self)
-        other.model = load_model(model)
-        other.recipe, other.runtime = load_on_runtime(other._load, *self._running)
+        other._use(model)
         return other
+
+    def _use(self, model: str | Path) -> None:
+        self.model = load_model(model)
+        self.recipe, self.runtime = load_on_runtime(self._load, *self._running)
 
     def _load(self, runtime: Runtime) -> Recipe:
         if self.model.recipe not in RECIPES:
