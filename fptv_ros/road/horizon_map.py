@@ -32,7 +32,6 @@ class HorizonMapper:
 
     def __init__(self, scheme: Scheme, horizon: HorizonScheme) -> None:
         self.grid, self._memory = horizon.grid, horizon.horizon_memory
-        self.is_mirrored_too = horizon.horizon_views > 1
         self._mapper = Mapper(scheme, horizon.grid)
 
     def __call__(

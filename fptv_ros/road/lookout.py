@@ -13,6 +13,7 @@ from fptv_ros.motion.route import Sample
 from . import horizon_map as answer
 from .horizon_map import HorizonMapper
 from .reader import softmax
+from .scheme import HorizonScheme, Scheme
 from .segmenter import Segmenter
 from .visibility import check_road
 
@@ -25,9 +26,12 @@ _TO_CLASSES = np.eye(len(CLASSES))[[CLASSES.index(exits) for exits in answer.JUN
 class MapLookout:
     """Makes the map around the vehicle, and has the network read it."""
 
-    def __init__(self, mapper: HorizonMapper, segment: Segmenter, network: Network) -> None:
-        self._mapper, self._segment, self._network = mapper, segment, network
-        self._centres = answer.cell_centres(mapper.grid).reshape(-1, 2)
+    def __init__(
+        self, scheme: Scheme, horizon: HorizonScheme, segment: Segmenter, network: Network
+    ) -> None:
+        self._mapper, self._views = HorizonMapper(scheme, horizon), horizon.horizon_views
+        self._segment, self._network = segment, network
+        self._centres = answer.cell_centres(horizon.grid).reshape(-1, 2)
 
     def glance(self, samples: list[Sample], unit: float) -> "MapGlance":
         """Look ahead from the last of some usable samples."""
@@ -39,7 +43,7 @@ class MapLookout:
         )
 
     def _read(self, cells: Array) -> Array:
-        if not self._mapper.is_mirrored_too:
+        if self._views == 1:
             return self._network(cells[None])[0]
         plain, mirror = self._network(np.stack([cells, cells[:, ::-1]]))[0]
         return np.asarray((plain + answer.mirrored(mirror)) / 2)

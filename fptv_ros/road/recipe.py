@@ -14,7 +14,6 @@ from fptv_ros.motion.route import Picture
 
 from .flow import FlowFeatures
 from .fnet import StreamingFNet
-from .horizon_map import HorizonMapper
 from .lookout import MapLookout
 from .reader import MapReader
 from .scheme import REFERENCE_HEIGHT, HorizonScheme, Scheme
@@ -45,8 +44,8 @@ class RoadmapRecipe:
         self._likelihood = model.parameter("likelihood", (len(MANOEUVRES), len(CLASSES)))
         self._flow = FlowFeatures(self.scheme.view)
         owner = model if HORIZON_FILE in model.files else load_model()  # Release 0.1.0 had none.
-        mapper = HorizonMapper(self.scheme, HorizonScheme.of(owner))
-        self.lookout = MapLookout(mapper, self.tnet.segment, runtime.load(owner.file(HORIZON_FILE)))
+        horizon = runtime.load(owner.file(HORIZON_FILE))
+        self.lookout = MapLookout(self.scheme, HorizonScheme.of(owner), self.tnet.segment, horizon)
 
     def prepare(self, image: Array, camera: Camera, mount: Mount) -> Picture:
         """Warp a frame to the standard view."""
