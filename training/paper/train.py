@@ -1,6 +1,8 @@
 """Trains and cross-validates the `paper` recipe."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import keras
@@ -55,11 +57,11 @@ def cross_validate(
 ) -> list[Case]:
     """Return the test cases of five seeded 5:2:3 splits. One with too few frames is wrong."""
     examples, cases = extract(drives, windows, work), list[Case]()
-    answered = {(example.case.place, example.case.drive) for example in examples}
     every = [case for item in drives for case in pair_up(item, [])]
+    unanswered = Counter(every) - Counter(replace(e.case, early=None, final=None) for e in examples)
     for seed in range(SPLITS):
         training, validation, test = split_places({case.place for case in every}, seed)
-        cases += (c for c in every if c.place in test and (c.place, c.drive) not in answered)
+        cases += (case for case in unanswered.elements() if case.place in test)
         tnet, fnet = _fit(examples, training, validation, work, effort)
         for example in _among(examples, test):
             layout = tnet.predict_on_batch(example.view.middle[None])[0]
