@@ -123,15 +123,20 @@ class PaperRecipe(PaperInputs):
         return _FNetRun(self._encoder, self._lstm)
 
 
-class _TNet:
-    def __init__(self, network: Network) -> None:
-        self._network = network
+class OneFrame:
+    """The part of T-Net that needs no weights."""
 
     def last_sight(self, windows: Windows) -> float:
+        """Return the end of the approach."""
         return -windows.l1
 
     def observe(self, sample: Sample) -> None:
         """Nothing can be done until the window's middle is known."""
+
+
+class _TNet(OneFrame):
+    def __init__(self, network: Network) -> None:
+        self._network = network
 
     def read(self, samples: Sequence[Sample], place: Place) -> Reading:
         image = tnet_input(middle(samples).pixels)

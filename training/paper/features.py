@@ -20,7 +20,7 @@ from fptv_ros.motion.route import Place, Sample
 from fptv_ros.offline.evaluation.cases import Case, pair_up
 from fptv_ros.offline.evaluation.dataset import LabelledDrive
 from fptv_ros.offline.replay import play
-from fptv_ros.paper.recipe import PaperInputs, flow_image, middle, padded, tnet_input
+from fptv_ros.paper.recipe import OneFrame, PaperInputs, flow_image, middle, padded, tnet_input
 from fptv_ros.pipeline import Classifier
 
 from ..cache import cached
@@ -91,7 +91,7 @@ def _run(network: keras.Model, rgb: Array) -> Array:
     return np.asarray(network.predict_on_batch(rgb[None].astype(np.float32))[0])
 
 
-class _Blank(PaperInputs):
+class _Blank(PaperInputs, OneFrame):
     """The recipe with no networks, so that the core picks frames just as it will on a vehicle."""
 
     @property
@@ -100,11 +100,6 @@ class _Blank(PaperInputs):
 
     def start_fnet(self) -> "_Blank":
         return self
-
-    def last_sight(self, windows: Windows) -> float:
-        return -windows.l1
-
-    def observe(self, sample: Sample) -> None: ...
 
     def step(self, before: Sample, after: Sample) -> None: ...
 
