@@ -8,7 +8,9 @@ import pytest
 
 from fptv_ros import Pipeline
 from fptv_ros.inference.runtimes.tensorrt_builder import build_engine
+from fptv_ros.junctions.exits import CLASSES
 from fptv_ros.offline.cli.main import main
+from fptv_ros.offline.evaluation import protocol, replica
 from support import LABELS, finals, fptv, labels, require, rtx_builder
 
 keras = require("keras")
@@ -81,6 +83,17 @@ def test_cross_validation_tests_a_held_out_place_in_each_split(dataset, capsys):
         "--json",
     )
     assert "/10)" in json.loads(output.splitlines()[0])["rows"][-1][1]  # 5 splits, 1 place, 2 twins
+
+
+def test_the_published_protocol_trains_and_scores_each_network(dataset, monkeypatch, capsys):
+    monkeypatch.setattr(protocol, "SPLITS", 1)
+    monkeypatch.setattr(protocol, "CLASSES", CLASSES[:2])
+    for name, value in {"CLASSES": CLASSES[:2], "IMAGES": (4, 4), "PASSAGES": 4}.items():
+        monkeypatch.setattr(replica, name, value)
+    options = [*dataset[3:], "--windows", 10, 13, 2, 2, "--json"]
+    _, output, _ = fptv(capsys, "evaluate", "--suite", "simulated-paper", *options)
+    scores = {name: score for name, score, _ in json.loads(output.splitlines()[0])["rows"]}
+    assert all("/2)" in scores[name] for name in ("T-Net", "F-Net, of three manoeuvres", "fused"))
 
 
 def test_fine_tuning_changes_only_the_reader_and_keeps_it_right(dataset, good, tmp_path, capsys):
