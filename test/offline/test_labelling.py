@@ -11,8 +11,7 @@ from fptv_ros.offline.drives.kitti_odometry import read_poses
 from support import fptv, require
 
 require("osmium")
-from fptv_ros.offline.maps.labelling import label_drive  # noqa: E402
-from fptv_ros.offline.maps.trace import read_gps  # noqa: E402
+from fptv_ros.offline.maps.labelling import label_drive, read_gps  # noqa: E402
 
 DEGREE = np.degrees(1 / EARTH_RADIUS)  # per metre, at the equator
 NODES = {

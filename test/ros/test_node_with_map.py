@@ -5,8 +5,7 @@ from towns import with_gps
 
 from fptv_ros import open_drive
 from fptv_ros.offline.drives.bag import BagDrive
-from fptv_ros.offline.maps.labelling import label_drive
-from fptv_ros.offline.maps.trace import read_gps
+from fptv_ros.offline.maps.labelling import label_drive, read_gps
 from fptv_ros.offline.writers.bag import write_drive
 from support import finals, require
 

@@ -41,8 +41,7 @@ def run(options: argparse.Namespace) -> None:
     """Run the command."""
     from fptv_ros.junctions.entries import write_junctions
     from fptv_ros.offline.maps.ballardini import import_labels
-    from fptv_ros.offline.maps.labelling import fixes_by_frame, label_drive
-    from fptv_ros.offline.maps.trace import read_gps
+    from fptv_ros.offline.maps.labelling import fixes_by_frame, label_drive, read_gps
     from fptv_ros.offline.survey import Survey
 
     if not options.drive:

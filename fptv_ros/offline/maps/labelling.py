@@ -12,6 +12,7 @@ from fptv_ros.junctions.entries import Entry
 from fptv_ros.junctions.exits import Exits
 from fptv_ros.junctions.file import StreetMap
 from fptv_ros.junctions.streets.arms import UNKNOWN, angle
+from fptv_ros.offline.drives.sidecars.gps import read_track
 from fptv_ros.offline.survey import Survey
 
 from .journey import MAX_BLIND, Journey, Visit
@@ -21,6 +22,14 @@ MIN_COVERED = 0.5
 COMPARED = np.array([-25, 0, 25])  # metres from a place, where the track is held against the map
 CONTRADICTION = math.radians(35)  # between their turns, which is more than noise explains
 SOURCE = "openstreetmap"
+
+
+def read_gps(path: Path) -> tuple[Array, Array]:
+    """Return the frames and degrees of a `frame,lat,lon` file."""
+    if not (track := read_track(path)).by_frame:
+        raise FptvError(f"{path}: goes by time, so give its video or images too, or add `frame`")
+    frames, positions = zip(*sorted(track.rows.items()), strict=True)
+    return np.array(frames), np.array(positions)
 
 
 def fixes_by_frame(survey: Survey) -> tuple[Array, Array]:

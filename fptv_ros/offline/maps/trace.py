@@ -1,28 +1,16 @@
 """A recorded GPS track, cleaned of what a receiver adds to it."""
 
-from pathlib import Path
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from fptv_ros.common.arrays import Array
-from fptv_ros.common.errors import FptvError
 from fptv_ros.junctions.streets.matching import STEP
-from fptv_ros.offline.drives.sidecars.gps import read_track
 
 NEIGHBOURS = 5  # fixes on either side, against which an outlier shows
 # In metres:
 OUTLIER = 10.0  # from its neighbours, beyond what their spacing explains
 SMOOTHING = 12.0  # the longest stretch over which fixes are averaged
 SEARCH = 20.0  # along the track, on either side of where a place is expected
-
-
-def read_gps(path: Path) -> tuple[Array, Array]:
-    """Return the frames and degrees of a `frame,lat,lon` file."""
-    if not (track := read_track(path)).by_frame:
-        raise FptvError(f"{path}: goes by time, so give its video or images too, or add `frame`")
-    frames, positions = zip(*sorted(track.rows.items()), strict=True)
-    return np.array(frames), np.array(positions)
 
 
 class Trace:
