@@ -8,7 +8,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import cv2
-import imagesize
 import numpy as np
 from rosbags.image.image import ImageError, convert_color, image_to_cvimage, to_cvtype
 
@@ -94,6 +93,8 @@ def decode_file(path: Path, depth: BitDepth | None = None) -> Array:
 
 def compressed_size(data: Any) -> tuple[int, int] | None:
     """Return the width and height that a JPEG or PNG claims, if its header can be read."""
+    import imagesize  # noqa: PLC0415 (it loads urllib and ssl, which a raw camera is spared)
+
     for part in (data[:HEADER_BYTES], data):
         with suppress(ValueError):
             width, height = imagesize.get(io.BytesIO(part))
