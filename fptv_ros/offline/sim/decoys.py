@@ -58,9 +58,11 @@ class Decoys:
         rng, heading = self._rng, self._layout.approach(site)
         ahead = np.array([np.cos(heading), np.sin(heading)])
         start = self._layout.spine[site.metre] + ahead[::-1] * (-1, 1) * rng.normal(0, 2)
-        depth = self._layout.widths[site.metre] / 2 + rng.uniform(2, 9)
-        line = start + np.linspace(0, depth, 6)[:, None] * ahead
-        self.strokes.append(Stroke(Surface.DRIVEWAY, line, rng.uniform(2.5, 7)))
+        kerb, width = self._layout.widths[site.metre] / 2, rng.uniform(2.5, 8)
+        # A forecourt lies behind the footway, and a gateway crosses it.
+        near = kerb + width / 2 + rng.uniform(1, 4) if rng.random() < 0.5 else 0.0
+        line = start + np.linspace(near, max(near, kerb) + rng.uniform(2, 10), 6)[:, None] * ahead
+        self.strokes.append(Stroke(Surface.BAY if near else Surface.DRIVEWAY, line, width))
         self._stand(Solid.HOUSE, line[-1] + 5 * ahead, heading, 5, 12, 4)
 
     def _island(self, line: Array) -> None:

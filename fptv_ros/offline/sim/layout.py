@@ -17,6 +17,7 @@ ARM_LENGTH = 45  # metres
 LEAD_IN = 42
 LEAD_OUT = 50
 SIGHTING = 10  # metres along a road, to where its bearing is taken
+AHEAD = math.radians(30)  # An arm that turns less than this goes straight on.
 
 
 class Road(NamedTuple):
@@ -102,14 +103,14 @@ def plan(
     for exits, index in zip(classes, indices, strict=True):
         heading = turns[: index - 15].sum()
         arms.append(_shape_place(rng, exits, turns[index - 15 :], heading))
-        if abs(turns[index]) > math.radians(40):
+        if abs(turns[index]) > AHEAD:
             widths[index:] = _width(rng, major=Exits.STRAIGHT not in exits)
     spine = _trace(np.zeros(2), 0.0, turns)
     sites = []
     for exits, index, angles in zip(classes, indices, arms, strict=True):
         heading, roads = turns[:index].sum(), []
         for angle in angles:
-            ahead = abs(angle) < math.radians(40)
+            ahead = abs(angle) < AHEAD
             width = widths[index - 1] * rng.uniform(0.8, 1.1) if ahead else _width(rng, side=True)
             if Exits.STRAIGHT not in exits and rng.random() < 0.8:
                 width = widths[index]  # the other half of the road that the vehicle joins
@@ -136,13 +137,14 @@ def _shape_place(
         turns[:30] = 0
         turns[15 - half : 15 + half] = angle / (2 * half)
         return []
-    turns[3:27] *= min(1.0, math.radians(22) / (abs(turns[3:27].sum()) + 1e-9))
-    straight = np.clip(rng.normal(0, 4 if rng.random() < 0.6 else 16), -28, 28)
+    # A through road may bend a long way, but gradually. A sharp kink is one arm of a fork.
+    turns[3:27] *= min(1.0, math.radians(28) / (abs(turns[3:27].sum()) + 1e-9))
+    straight = np.clip(rng.normal(0, 4 if rng.random() < 0.6 else 10), -22, 22)
     left, right = rng.normal(88, 17, 2)
     if Exits.STRAIGHT in exits:
         left, right = max(left, 52, 45 + straight), max(right, 52, 45 - straight)
-    elif rng.random() < 0.3:  # The crossing road meets this one at a slant, or the two fork.
-        left, right = rng.permutation([rng.uniform(42, 65), rng.uniform(50, 125)])
+    elif rng.random() < 0.4:  # The crossing road meets this one at a slant, or the two fork.
+        left, right = rng.permutation([rng.uniform(31, 60), rng.uniform(60, 135)])
     angles = {Exits.LEFT: min(left, 130), Exits.STRAIGHT: straight, Exits.RIGHT: -min(right, 130)}
     ways = [way for way in MANOEUVRES if way in exits]
     odds = np.array([2.5 if way is Exits.STRAIGHT else 1.0 for way in ways])
