@@ -23,23 +23,33 @@ SAG = 1 / 1300  # the usual change of slope for each metre ahead, on hard roads
 OCCLUDER = np.array([0, 0, 255])
 # How sure the segmenter is that a surface is road: logits, and how often each occurs.
 BELIEFS = {
-    Surface.YARD: ((-3.5, -0.7, 1.8), (0.45, 0.35, 0.2)),
+    Surface.YARD: ((-3.5, -0.7, 1.8), (0.62, 0.28, 0.1)),
     Surface.PAVEMENT: ((-4.0, -1.5, 0.8), (0.62, 0.3, 0.08)),
     Surface.DRIVEWAY: ((-3.0, -0.4, 2.0), (0.42, 0.36, 0.22)),
     Surface.BAY: ((-2.5, 0.0, 3.0), (0.35, 0.25, 0.4)),
-    Surface.SIDE_ROAD: ((4.0, 1.8, 0.3), (0.58, 0.29, 0.13)),
+    Surface.SIDE_ROAD: ((4.0, 1.5, -0.1), (0.55, 0.28, 0.17)),
     Surface.ISLAND: ((-4.0, -1.0, 1.5), (0.6, 0.25, 0.15)),
     Surface.ROAD: ((5.0, 3.0), (0.85, 0.15)),
 }
 
 
 class FaultyEye:
-    """Masks for a run of frames. `severity` is 0 for a clean view and about 1 for a hard one."""
+    """Masks for a run of frames, of a world that is to seem `scale` times as large.
+
+    `severity` is 0 for a clean view and about 1 for a hard one.
+    """
 
     def __init__(
-        self, rng: np.random.Generator, world: World, mask: Camera, frames: int, severity: float
+        self,
+        rng: np.random.Generator,
+        world: World,
+        mask: Camera,
+        frames: int,
+        *,
+        severity: float,
+        scale: float,
     ) -> None:
-        self._rng, self._world = rng, world
+        self._rng, self._world, self._reach = rng, world, REACH / scale
         self._shape = mask.height, mask.width
         self._canvas = mask.resized(2 * mask.width, 2 * mask.height)
         low, high = world.path.min(0), world.path.max(0)
@@ -49,7 +59,9 @@ class FaultyEye:
         # Slopes, camber and a wrong mount all act like a camera that has moved on its bracket.
         self._pitch = math.radians(0.5) * severity * (wander(rng, frames, 6.0) + rng.normal(0, 0.4))
         self._roll = math.radians(1.2) * severity * (wander(rng, frames, 9.0) + rng.normal(0, 0.5))
-        self._height = REFERENCE_HEIGHT * math.exp(rng.normal(0, 0.07 * severity))
+        self._height = REFERENCE_HEIGHT / scale * math.exp(rng.normal(0, 0.07 * severity))
+        # A high camera sees over what hides the ground from a low one.
+        self._stretch = np.array([*[1] * 6, math.exp(rng.normal(0, 0.2)) / scale])
         self._blur = rng.uniform(0.35, 0.7 + 0.9 * severity) * np.array(
             [1.0, rng.uniform(0.8, 1.2)]
         )
@@ -64,8 +76,6 @@ class FaultyEye:
         self._doubt = (rng.uniform(-1.2, 1.8) * severity * far * (0.3 + aside)).astype(np.float32)
         self._lead = rng.uniform(6, 14) if rng.random() < 0.12 else None  # frames ahead
         self._sag = SAG * severity * wander(rng, frames, 7.0)
-        self._thin = np.ones((rng.choice([3, 5, 7]), 1), np.uint8)
-        self._fading = np.clip(rng.uniform(-0.1, 0.9) + 0.15 * wander(rng, frames, 1.5), 0, 0.95)
 
     def mask(self, poses: list[Pose], index: int) -> Array:
         """Return road, other-ground and occluder probabilities for one pose of the run."""
@@ -77,12 +87,13 @@ class FaultyEye:
             boxes = np.vstack(
                 [boxes, Box(Solid.CAR, *poses[int(index + self._lead)][:3], 4.3, 1.8, 1.5)]
             )
-        for quad in np.rint(projection.faces(boxes, REACH).quads).astype(np.int32):
+        faces = projection.faces(boxes * self._stretch, self._reach)
+        for quad in np.rint(faces.quads).astype(np.int32):
             cv2.fillConvexPoly(image, quad, (0, 0, 255))
         image = self._bend(image, self._sag[index])
         small = cv2.resize(image, self._shape[::-1], interpolation=cv2.INTER_AREA)
-        faded = self._fade(small.astype(np.float32), self._fading[index])
-        blurred = cv2.GaussianBlur(faded, (7, 7), self._blur[0], sigmaY=self._blur[1])
+        across, down = self._blur
+        blurred = cv2.GaussianBlur(small.astype(np.float32), (7, 7), across, sigmaY=down)
         odds = (blurred + 0.7) ** np.float32(self._sharpness)
         self._noise = 0.75 * self._noise + 0.66 * blotches(self._rng, self._shape, 8)
         odds[..., 0] *= np.exp(self._flicker * self._noise - self._doubt)
@@ -97,14 +108,6 @@ class FaultyEye:
         flat = np.where(roots > 0, (dips + np.sqrt(np.abs(roots))) / 2, -1)
         rows = np.rint(camera.cy + camera.fy * flat).astype(int)
         return np.asarray(image.take(rows, 0, mode="clip"))
-
-    def _fade(self, mask: Array, share: float) -> Array:
-        """Take road that is only a few rows high, as a far side road is, partly for ground."""
-        road = mask[..., 0].copy()
-        lost = share * cv2.morphologyEx(road, cv2.MORPH_TOPHAT, self._thin)
-        mask[..., 0] -= lost
-        mask[..., 1] += lost
-        return mask
 
     def _paint(self, severity: float) -> Array:
         rng, shape = self._rng, (self._tile.side, self._tile.side)
@@ -153,7 +156,7 @@ class FaultyEye:
                 if (
                     exits.is_junction
                     and ahead
-                    and self._rng.random() < 0.3 * min(1.5 * severity, 1)
+                    and self._rng.random() < 0.4 * min(1.5 * severity, 1)
                 ):
                     width = self._rng.uniform(0.6, 3.6)
                     yield Stroke(

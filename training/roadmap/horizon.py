@@ -15,7 +15,7 @@ from ..fitting import cosine_adamw, fit_steps
 from ..muon import Muon
 from . import horizon_maps as truth
 from .scheme import HORIZON
-from .variation import hazed, zoomed
+from .variation import hazed
 
 BATCH = 32
 INPUTS = 6
@@ -50,9 +50,7 @@ def train_horizon(maps: Array, targets: Array, checkpoint: Path, steps: int) -> 
 
     def batch(rng: np.random.Generator) -> tuple[Array, Array]:
         rows = rng.integers(len(maps), size=BATCH)
-        (cells, zooms), ahead = zoomed(rng, maps[rows], HORIZON.grid), targets[rows]
-        ahead[..., :2] *= zooms[:, None, None]
-        wanted = rasterise(ahead)
+        cells, wanted = maps[rows], rasterise(targets[rows])
         cells[::2], wanted[::2] = cells[::2, :, ::-1].copy(), answer.mirrored(wanted[::2])
         return hazed(rng, cells, HORIZON.grid), wanted
 

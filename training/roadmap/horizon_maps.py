@@ -8,8 +8,6 @@ import numpy as np
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.geometry import wrap
 from fptv_ros.junctions.exits import MANOEUVRES
-from fptv_ros.motion.route import Sample
-from fptv_ros.offline.sim.layout import Layout
 from fptv_ros.road.horizon_map import JUNCTIONS, HorizonMapper
 
 from .scheme import HORIZON
@@ -31,19 +29,21 @@ def horizon_examples(rng: np.random.Generator, trip: Trip) -> list[tuple[Array, 
         known = samples[last :: -rng.choice([1, 2], p=[0.85, 0.15])][::-1]
         if len(known) >= FIRST:
             cells = cv2.convertScaleAbs(mapper(known, trip.evidence.__getitem__), alpha=255)
-            examples.append((cells, _target(trip.layout, trip.indices[last], known[-1])))
+            examples.append((cells, _target(trip, last)))
     return examples
 
 
-def _target(layout: Layout, index: float, sample: Sample) -> Array:
+def _target(trip: Trip, last: int) -> Array:
+    layout, index, sample = trip.layout, trip.indices[last], trip.route.samples[last]
     rows, counts = [], True
     for site in layout.sites:
         if not site.exits.is_junction:
             continue
         bearings, approach = layout.bearings(site), wrap(layout.approach(site) - sample.pose.yaw)
-        ahead, left = sample.pose.to_local(*layout.spine[site.metre])
+        ahead, left = sample.pose.to_local(*trip.scale * layout.spine[site.metre])
         kind, angles = JUNCTIONS.index(site.exits), (bearings.get(w, math.nan) for w in MANOEUVRES)
-        rows.append((ahead, left, kind, counts and site.metre > index - 8, approach, *angles))
+        is_near = trip.scale * (index - site.metre) < 8
+        rows.append((ahead, left, kind, counts and is_near, approach, *angles))
         onward = layout.spine[site.metre + 5] - layout.spine[site.metre]
         turn = wrap(math.atan2(onward[1], onward[0]) - layout.approach(site))
         counts &= site.metre < index or abs(turn) < OFF_ROUTE

@@ -33,9 +33,9 @@ def reader_set(simulated: dict[str, Array]) -> dict[str, Array]:
 
 def reader_examples(rng: np.random.Generator, trip: Trip) -> list[tuple[Array, Array]]:
     """Return about 25 maps of a trip, in 8 bits, each with its target."""
-    layout, route, indices, evidence, scheme = trip
+    layout, route, indices, evidence, scheme, scale = trip
     mapper, examples = Mapper(scheme, scheme.grid), []
-    for index, until in _queries(rng, layout):
+    for index, until in _queries(rng, layout, scale):
         distance = float(np.interp(index, indices, [sample.distance for sample in route.samples]))
         start = distance - rng.choice([25, rng.uniform(14, 36)])
         window = route.sights(distance, start, distance + until)
@@ -49,15 +49,17 @@ def reader_examples(rng: np.random.Generator, trip: Trip) -> list[tuple[Array, A
         examples.append(
             (
                 cv2.convertScaleAbs(fused, alpha=255),
-                np.array([*_truth(layout, index), *extra], np.float32),
+                np.array([*_truth(layout, index, scale), *extra], np.float32),
             )
         )
     return examples
 
 
-def _queries(rng: np.random.Generator, layout: Layout) -> Iterator[tuple[float, float]]:
+def _queries(
+    rng: np.random.Generator, layout: Layout, scale: float
+) -> Iterator[tuple[float, float]]:
     """Yield places to ask about, each with the D2I up to which frames are known."""
-    near = [site.metre + rng.normal(0, 3.5) for site in layout.sites for _ in range(5)]
+    near = [site.metre + rng.normal(0, 3.5) / scale for site in layout.sites for _ in range(5)]
     anywhere = rng.uniform(25, layout.sites[-1].metre + 12, 10)
     for index in [*near, *anywhere]:
         low, high = ((11, 14), (3, 11), (-14, -9), (-18, 3))[
@@ -77,13 +79,13 @@ def _centre(
     return route.pose_at(distance).moved(0, left)[:2]
 
 
-def _truth(layout: Layout, index: float) -> list[float]:
+def _truth(layout: Layout, index: float, scale: float) -> list[float]:
     """Return the class probabilities at a point of the spine, the offset, and its weight."""
     junctions = [site for site in layout.sites if site.exits.is_junction]
     steps = np.diff(layout.spine, axis=0)
     turns = np.diff(np.unwrap(np.arctan2(steps[:, 1], steps[:, 0])), prepend=0)
     turns[[site.metre for site in junctions]] = 0
-    bend = turns[round(index) - 15 : round(index) + 15].sum()
+    bend = turns[round(index - 15 / scale) : round(index + 15 / scale)].sum()
     bent = float(np.clip(0.5 + (abs(bend) - TURN) / math.radians(8), 0, 1))
     scores = np.zeros(len(CLASSES))
     scores[CLASSES.index(Exits.LEFT if bend > 0 else Exits.RIGHT)] = bent
@@ -91,7 +93,7 @@ def _truth(layout: Layout, index: float) -> list[float]:
     if not junctions:
         return [*scores, 0.0, 0.0]
     nearest = min(junctions, key=lambda site: abs(site.metre - index))
-    offset = nearest.metre - index
+    offset = scale * (nearest.metre - index)
     share = float(np.interp(abs(offset), (INSIDE, OUTSIDE), (1, 0)))
     scores *= 1 - share
     scores[CLASSES.index(nearest.exits)] = share

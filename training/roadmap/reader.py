@@ -16,7 +16,7 @@ from fptv_ros.road.scheme import Grid
 from ..fitting import cosine_adamw, fit_steps
 from ..muon import Muon
 from .maps import IS_FINAL, MANOEUVRE, OFFSET, OFFSET_WEIGHT
-from .variation import hazed, zoomed
+from .variation import hazed
 
 BATCH = 64
 CONVOLUTIONS = ((24, 2), (32, 2), (48, 1), (64, 2), (64, 1), (64, 1), (96, 2))  # channels, stride
@@ -52,8 +52,6 @@ def train_reader(
         maps = np.concatenate([data["maps"][rows] for data, rows in picks])
         targets = np.concatenate([data["targets"][rows] for data, rows in picks])
         maps[::2], targets[::2, : len(CLASSES)] = maps[::2, :, ::-1].copy(), targets[::2, MIRRORED]
-        maps, zooms = zoomed(rng, maps, grid)
-        targets[:, OFFSET] *= zooms
         return hazed(rng, maps, grid), targets
 
     model.compile(cosine_adamw(rate, steps, 0.05, Muon), _loss)

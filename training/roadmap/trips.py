@@ -27,16 +27,22 @@ CLASS_ODDS = np.array([0.07, 0.1, 0.07, 0.2, 0.2, 0.17, 0.19])
 GAPS = 16, 100  # metres between places, which makes junctions as frequent as in a suburb
 WINDINGS = 0.002, 0.006, 0.012, 0.018, 0.024  # usual turns for each metre
 FRAME_STEPS = 0.4, 1.4  # metres between a camera's frames
+SCALED = 0.55  # the share of towns whose streets are narrower or wider
+SCALES = 0.7, 1.6
 
 
 class Trip(NamedTuple):
-    """A route, with the index on the layout's spine and the evidence of each of its samples."""
+    """A route, with the index on the layout's spine and the evidence of each of its samples.
+
+    The route and the evidence are `scale` times as large as the layout.
+    """
 
     layout: Layout
     route: Route
     indices: Array
     evidence: dict[Sample, Array]
     scheme: Scheme
+    scale: float
 
 
 Examples = Callable[[np.random.Generator, Trip], list[tuple[Array, Array]]]
@@ -64,14 +70,16 @@ def _examples(
 
 
 def _drive(rng: np.random.Generator, world: World, scheme: Scheme) -> Trip:
-    path = world.path[: 24 - LEAD_OUT]
+    scale = math.exp(rng.uniform(*np.log(SCALES))) if rng.random() < SCALED else 1.0
+    path = scale * world.path[: 24 - LEAD_OUT]
     lengths = path_lengths(path)
     columns = np.column_stack([path, Road(path, 0).headings, np.arange(len(path))])
     frames = points_along(columns, lengths, np.arange(2, lengths[-1], rng.uniform(*FRAME_STEPS)))
     points = sampled((Pose(*state) for state in frames[:, :3].tolist()), scheme.spacing)
-    states, poses = frames[[point.stamp for point in points]], [point.pose for point in points]
+    states = frames[[point.stamp for point in points]]
+    poses = [Pose(x / scale, y / scale, yaw) for x, y, yaw, _ in states.tolist()]
     severity = rng.uniform(0.1, 1.4)
-    eye = FaultyEye(rng, world, scheme.mask, len(poses), severity)
+    eye = FaultyEye(rng, world, scheme.mask, len(poses), severity=severity, scale=scale)
     drift = np.stack([wander(rng, len(poses), 6.0) for _ in range(3)], -1) * (0.15, 0.15, 0.008)
     coverage, mapper = _coverage(rng, scheme.mask), Mapper(scheme, scheme.grid)
     route, evidence = Route(math.inf), {}
@@ -80,7 +88,7 @@ def _drive(rng: np.random.Generator, world: World, scheme: Scheme) -> Trip:
         route.advance(TrackPoint(index, believed, distance), None)
         route.samples.append(sample := Sample(index, distance, believed))
         evidence[sample] = mapper.evidence(eye.mask(poses, index), coverage)
-    return Trip(world.layout, route, states[:, 3], evidence, scheme)
+    return Trip(world.layout, route, states[:, 3], evidence, scheme, scale)
 
 
 def _coverage(rng: np.random.Generator, mask: Camera) -> Array:

@@ -1,4 +1,4 @@
-"""Varies finished maps as other segmenters and streets would, so that no reader leans on one."""
+"""Varies finished maps as other segmenters would, so that no reader leans on one."""
 
 from functools import cache
 
@@ -11,24 +11,8 @@ from fptv_ros.road.ground_map import GROUND, ROAD, SEEN
 from fptv_ros.road.scheme import Grid
 
 FIELDS = 512
-HAZY, ZOOMED = 0.4, 0.45  # shares of the maps
-ZOOMS = 0.66, 1.55
+HAZY = 0.55  # the share of the maps
 _LEVELS = np.clip(np.arange(256) / 255, 1e-3, 1 - 1e-3)
-
-
-def zoomed(rng: np.random.Generator, maps: Array, grid: Grid) -> tuple[Array, Array]:
-    """Return maps of towns with narrower or wider streets, and how many times as large each is."""
-    low, high = np.log(ZOOMS)
-    zooms = np.exp(rng.uniform(low, high, len(maps)) * (rng.random(len(maps)) < ZOOMED))
-    varied = maps.copy()
-    for index in np.flatnonzero(zooms != 1):
-        warp = cv2.getRotationMatrix2D(grid.centre, 0, zooms[index])
-        planes = (
-            cv2.warpAffine(plane, warp, plane.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-            for plane in cv2.split(maps[index])
-        )
-        varied[index] = cv2.merge(list(planes))
-    return varied, zooms
 
 
 def hazed(rng: np.random.Generator, maps: Array, grid: Grid) -> Array:
