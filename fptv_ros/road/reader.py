@@ -14,7 +14,7 @@ from fptv_ros.motion.route import Place, Sample
 
 from . import visibility
 from .ground_map import Mapper
-from .scheme import Scheme
+from .second_opinion import SecondOpinion
 from .segmenter import Segmenter
 
 BEND_SPREAD = np.radians(2.0)  # In simulation, a path's bend is about this far from its road's.
@@ -31,11 +31,15 @@ class MapReader:
     """Segments frames, fuses their masks, and scores the map."""
 
     def __init__(
-        self, scheme: Scheme, segmenter: Network, reader: Network, temperature: float
+        self,
+        mapper: Mapper,
+        segment: Segmenter,
+        reader: Network,
+        temperature: float,
+        second_opinion: SecondOpinion | None,
     ) -> None:
-        self._mapper = Mapper(scheme, scheme.grid)
-        self.segment = Segmenter(segmenter, self._mapper)
-        self._reader, self._temperature = reader, temperature
+        self._mapper, self.segment = mapper, segment
+        self._reader, self._temperature, self._second_opinion = reader, temperature, second_opinion
 
     def last_sight(self, windows: Windows) -> float:
         """Return the end of the passage: frames from inside a junction show its exits best."""
@@ -52,6 +56,8 @@ class MapReader:
         plain, mirror = self._reader(np.stack([cells, cells[:, ::-1]]))[0]
         logits = (plain[:-1] + mirror[MIRRORED]) / 2
         scores = softmax(logits / self._temperature)
+        if self._second_opinion:
+            scores = self._second_opinion(scores, samples, place)
         if place.bend is not None:
             scores[~IS_JUNCTION] = scores[~IS_JUNCTION].sum() * _bend_classes(place.bend)
         ground_map = GroundMap(cells, self._mapper.grid.centre, self._mapper.grid.cell)

@@ -14,13 +14,17 @@ from fptv_ros.motion.route import Picture
 
 from .flow import FlowFeatures
 from .fnet import StreamingFNet
+from .ground_map import Mapper
 from .lookout import MapLookout
 from .reader import MapReader
 from .scheme import REFERENCE_HEIGHT, HorizonScheme, Scheme
+from .second_opinion import SecondOpinion
+from .segmenter import Segmenter
 from .view import standard_view
 from .visibility import width_ahead
 
 HORIZON_FILE = "horizon.onnx"
+HORIZON_SAY = "horizon_say"  # the parameter without which the reader decides alone
 
 
 def posterior(layout: Array, manoeuvre: Array, likelihood: Array) -> Array:
@@ -40,12 +44,18 @@ class RoadmapRecipe:
         segmenter, reader, self._lstm = (
             runtime.load(model.file(f"{name}.onnx")) for name in ("segmenter", "reader", "fnet")
         )
-        self.tnet = MapReader(self.scheme, segmenter, reader, float(model.parameter("temperature")))
-        self._likelihood = model.parameter("likelihood", (len(MANOEUVRES), len(CLASSES)))
-        self._flow = FlowFeatures(self.scheme.view)
+        mapper = Mapper(self.scheme, self.scheme.grid)
+        segment = Segmenter(segmenter, mapper)
         owner = model if HORIZON_FILE in model.files else load_model()  # Release 0.1.0 had none.
         horizon = runtime.load(owner.file(HORIZON_FILE))
-        self.lookout = MapLookout(self.scheme, HorizonScheme.of(owner), self.tnet.segment, horizon)
+        self.lookout = MapLookout(self.scheme, HorizonScheme.of(owner), segment, horizon)
+        second = None
+        if HORIZON_SAY in model.parameters:
+            second = SecondOpinion(self.lookout, float(model.parameter(HORIZON_SAY)))
+        temperature = float(model.parameter("temperature"))
+        self.tnet = MapReader(mapper, segment, reader, temperature, second)
+        self._likelihood = model.parameter("likelihood", (len(MANOEUVRES), len(CLASSES)))
+        self._flow = FlowFeatures(self.scheme.view)
 
     def prepare(self, image: Array, camera: Camera, mount: Mount) -> Picture:
         """Warp a frame to the standard view."""

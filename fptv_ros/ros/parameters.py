@@ -60,9 +60,7 @@ class Parameter(NamedTuple):
 
 
 PARAMETERS = {
-    "model": Parameter(
-        DEFAULT_MODEL, "A model folder, or the shipped `roadmap` or `roadmap_fast`."
-    ),
+    "model": Parameter(DEFAULT_MODEL, "A model folder, or the shipped `roadmap`."),
     "junctions": Parameter("", "A junction file or an OpenStreetMap extract. Empty for none."),
     "junction_source": Parameter(
         AUTO,

@@ -15,10 +15,9 @@ def folder(tmp_path):
     return shutil.copytree(load_model().folder, tmp_path / "model")
 
 
-@pytest.mark.parametrize("name", ["roadmap", "roadmap_fast"])
-def test_a_shipped_model_is_small_and_classifies(good, name):
-    assert sum(file.stat().st_size for file in load_model(name).folder.iterdir()) < 15e6
-    assert labels(Pipeline(name).replay(good.folder, good.junctions)) == LABELS
+def test_the_shipped_model_is_small_and_classifies(good):
+    assert sum(file.stat().st_size for file in load_model().folder.iterdir()) < 15e6
+    assert labels(Pipeline("roadmap").replay(good.folder, good.junctions)) == LABELS
 
 
 @pytest.mark.parametrize("name", ["reader.onnx", "manifest.json"])

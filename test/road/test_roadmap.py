@@ -1,15 +1,19 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
 
 from fptv_ros import Exits, Frame, Pose
 from fptv_ros.inference.model import load_model
+from fptv_ros.junctions.sighting import Sighting
 from fptv_ros.motion.route import Place, Sample
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive
 from fptv_ros.road.flow import SCALE, FlowFeatures, mirrored
 from fptv_ros.road.ground_map import Mapper
 from fptv_ros.road.scheme import Scheme
+from fptv_ros.road.second_opinion import SecondOpinion
 from fptv_ros.road.view import standard_view
 from support import LABELS, finals, labels
 
@@ -83,3 +87,34 @@ def test_only_sampled_frames_are_decoded(good):
     list(play(classifier, events))
     slots = classifier.route.end // classifier.recipe.spacing + 1
     assert slots <= len(decoded) <= slots + 20  # Turns add a few, and so does calibrating.
+
+
+class Seer:
+    """Sees a crossroads with some probability, and keeps how far off it was asked from."""
+
+    def __init__(self, probability):
+        self.sighting = Sighting(None, None, probability, np.eye(7)[6], None)
+        self.ranges = []
+
+    def glance(self, samples, unit):
+        self.ranges.append(-samples[-1].pose.x)
+        return SimpleNamespace(at=lambda x, y: self.sighting)
+
+
+def second_opinion(seer, scores, until):
+    samples = [Sample(0, x, Pose(x, 0, 0)) for x in np.arange(-24.0, until, 3)]
+    return SecondOpinion(seer, 1.0)(scores, samples, Place(Pose(0, 0, 0), np.empty((0, 2))))
+
+
+@pytest.mark.parametrize(("until", "ranges"), [(10, [9, 3]), (-10, [12]), (-14, []), (-22, [])])
+def test_the_horizon_is_asked_only_from_the_last_metres_before_the_centre(until, ranges):
+    scores = second_opinion(seer := Seer(0.9), np.ones(7) / 7, until)
+    assert seer.ranges == ranges
+    assert (scores[6] > 0.5) == bool(ranges)
+
+
+def test_a_horizon_that_sees_no_junction_outvotes_an_unsure_reader_and_keeps_its_bend():
+    unsure = np.array([0.3, 0.1, 0, 0, 0, 0, 0.6])
+    scores = second_opinion(Seer(0.05), unsure, 10)
+    assert scores.argmax() == 0
+    assert scores[0] / scores[1] == pytest.approx(3, rel=0.02)

@@ -109,6 +109,7 @@ def test_fine_tuning_changes_only_the_reader_and_keeps_it_right(dataset, good, t
         "reader_weights.npz",
     }
     assert tuned.windows.l4 == 9
+    assert tuned.model.parameters.keys() == base.parameters.keys()
     assert labels(tuned.replay(good.folder, good.junctions)) == LABELS
 
 

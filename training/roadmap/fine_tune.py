@@ -84,6 +84,7 @@ def _fine_tune(
         scheme,
         base.windows,
         calibration,
+        parameters=model.parameters,
         licence=model.licence,
         training=training,
         preprocessing=model.preprocessing,

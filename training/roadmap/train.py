@@ -12,7 +12,7 @@ from fptv_ros.inference.model import write_manifest
 from fptv_ros.junctions.windows import Windows
 from fptv_ros.offline.evaluation.dataset import drives_in
 from fptv_ros.road.fnet import LSTM_UNITS
-from fptv_ros.road.recipe import HORIZON_FILE
+from fptv_ros.road.recipe import HORIZON_FILE, HORIZON_SAY
 from fptv_ros.road.scheme import Scheme
 
 from ..cache import run_folder, staged
@@ -31,10 +31,10 @@ FULL = {
     "teacher_steps": 1000,
     "segmenter_worlds": 300,
     "segmenter_steps": 49500,
-    "worlds": 4000,
+    "worlds": 2000,
     "calibration_worlds": 300,
-    "reader_steps": 8000,
-    "horizon_steps": 11000,
+    "reader_steps": 2500,
+    "horizon_steps": 3000,
     "fnet_worlds": 100,
     "fnet_steps": 1500,
 }
@@ -91,6 +91,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
         SCHEME,
         Windows(),
         sizes["calibration_worlds"],
+        parameters={HORIZON_SAY: 1.0},
         licence=LICENCE,
         training=training,
         preprocessing=asdict(SCHEME) | asdict(HORIZON),
@@ -116,10 +117,5 @@ def finish_model(
     )
     export(network, folder / "reader.onnx", held_out["maps"][:2] / 255)
     np.savez(folder / READER_WEIGHTS, *network.get_weights())
-    write_manifest(
-        folder,
-        "roadmap",
-        windows,
-        parameters=reader.calibrate(network, held_out),
-        **sections,
-    )
+    sections["parameters"] = sections["parameters"] | reader.calibrate(network, held_out)
+    write_manifest(folder, "roadmap", windows, **sections)

@@ -9,10 +9,8 @@ from fptv_ros.motion.synchroniser import Tick
 
 from .base import Junction, Source, SourceKind
 
-LIKELY = 0.5
-FORESEEN = (
-    5.0  # A junction that is first believed nearer than this many metres has no early result.
-)
+LIKELY = 0.8  # From this near, most that the horizon is less sure of are driveways.
+FORESEEN = 5.0  # metres. A junction that is first believed any nearer has no early result.
 
 
 class DetectedSource(Source):
