@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from enum import Enum, auto
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ ENDS = 3  # The headings at each end are a median of this many, as odometry's ma
 SLACK = math.radians(6)
 SHARE = 0.3  # of the turning, which lag and a rough lens may cost
 CLEAR_TURN = math.radians(2.5)
+SLIPPED = math.radians(1)  # A pair that shows less of a turn has not slipped: odometry has jumped.
 
 
 class Agreement(Enum):
@@ -48,7 +50,14 @@ class Turns:
         _, *headings = zip(*self._kept, strict=True)
         seen, reported = (median(each[-ENDS:]) - median(each[:ENDS]) for each in headings)
         error, both_turn = abs(seen - reported), min(abs(seen), abs(reported)) > CLEAR_TURN
-        if error > SLACK + SHARE * min(max(each) - min(each) for each in headings):
+        turning = min(max(each) - min(each) for each in headings)
+        if error - self._lost(reported - seen) > SLACK + SHARE * turning:
             mirrored = both_turn and abs(seen + reported) < error / 3
             return Agreement.OPPOSITE if mirrored else Agreement.DIFFERENT
         return Agreement.SAME if both_turn and error < SHARE * abs(seen) else Agreement.NO_TURN
+
+    def _lost(self, shortfall: float) -> float:
+        """Return the most of a shortfall that one pair explains, whose tracks slipped in a turn."""
+        way = math.copysign(1, shortfall)
+        turns = ((b.seen - a.seen, b.reported - a.reported) for a, b in pairwise(self._kept))
+        return max([0.0, *(way * (told - seen) for seen, told in turns if way * seen > SLIPPED)])

@@ -93,7 +93,8 @@ def test_it_recovers_by_itself_and_says_how_far_it_was_blind(good):
     assert labels(play(classifier, filtered(good, lens_cap, spoilt))) == ["unknown", LABELS[1]]
     (stretch,) = classifier.sampler.blindness.stretches
     assert [stretch.start / TICK, stretch.end / TICK] == pytest.approx(
-        [spoilt[0], spoilt[-1]], abs=5
+        [spoilt[0], spoilt[-1]],
+        abs=6,  # two samples
     )
 
 
