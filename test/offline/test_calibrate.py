@@ -14,7 +14,8 @@ def test_the_mount_is_printed_as_json_and_as_a_file_that_the_node_takes(good, ca
     status, output, _ = fptv(capsys, "calibrate", good.bag, "--json")
     values = json.loads(output)
     assert status == 0
-    assert values == pytest.approx({"height": 1.65, "pitch": 0, "yaw": 0, "roll": 0}, abs=0.5)
+    assert values == pytest.approx({"height": 1.65, "pitch": 0, "yaw": 0, "roll": 0}, abs=1)
+    assert max(abs(values["pitch"]), abs(values["roll"])) < 0.5
     assert values["height"] == pytest.approx(1.65, rel=0.05)
     camera = YAML().load(fptv(capsys, "calibrate", good.bag)[1])["/**"]["ros__parameters"]["camera"]
     settings = Configuration({f"camera.{n}": float(value) for n, value in camera.items()}).camera

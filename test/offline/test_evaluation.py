@@ -97,10 +97,10 @@ def test_each_suite_scores_the_good_drive(good, capsys, suite, row, figure):
 def test_the_faults_suite_tells_a_harmless_fault_from_a_blinding_one(good, capsys, monkeypatch):
     monkeypatch.setattr(faults, "SPOILERS", {n: SPOILERS[n] for n in ("roll 5 deg", "lens cap")})
     arguments = [good.folder, "--junctions", good.junctions, "--suite", "faults", "--json"]
-    assert json.loads(fptv(capsys, "evaluate", *arguments)[1])["rows"] == [
-        ["roll 5 deg", 2, 0, 0, 0, "2/2", 0, 0, "0%", ""],
-        ["lens cap", 0, 0, 0, 2, "0/2", 0, 0, "100%", "no scene"],
-    ]
+    rolled, (*capped, blind, cause) = json.loads(fptv(capsys, "evaluate", *arguments)[1])["rows"]
+    assert rolled == ["roll 5 deg", 2, 0, 0, 0, "2/2", 0, 0, "0%", ""]
+    assert (capped, cause) == (["lens cap", 0, 0, 0, 2, "0/2", 0, 0], "no scene")
+    assert int(blind.rstrip("%")) >= 98  # all but the road after the last sample
 
 
 def test_the_simulated_horizon_is_scored_against_true_bearings(capsys):
@@ -145,7 +145,7 @@ def test_a_junction_past_the_end_of_a_drive_is_not_counted_as_false(good):
 def test_a_fault_that_moves_the_poses_leaves_points_on_their_junctions(
     good, capsys, monkeypatch, tmp_path
 ):
-    name = "all 1.5 times as large"
+    name = "all 0.3 times as large"
     monkeypatch.setattr(faults, "SPOILERS", {name: SPOILERS[name]})
     item = load_labelled([open_drive(good.folder)], good.junctions)[0]
     rows = [

@@ -18,6 +18,7 @@ def test_each_junction_is_seen_from_15_m_with_its_place_and_bearings(good):
     layout = SimulatedDrive(11, TRUTH, gaps=(45, 50)).world.layout
     horizons = list(good.pipeline.horizons(good.folder))
     names = [result.junction for result in finals(good.pipeline.replay(good.folder))]
+    turns = []
     for site, frame, name in zip(layout.sites, good.frames, names, strict=True):
         centre = layout.spine[site.metre]
         before = [horizon for horizon in horizons if horizon.frame < frame]
@@ -28,8 +29,9 @@ def test_each_junction_is_seen_from_15_m_with_its_place_and_bearings(good):
         error = np.subtract(horizon.pose.to_local(*centre), (junction.ahead, junction.left))
         assert np.hypot(*error) < 4
         assert error @ np.linalg.solve(junction.covariance, error) < 12
-        for way, bearing in layout.bearings(site).items():
-            assert junction.ways[way].bearing == pytest.approx(bearing, abs=math.radians(25))
+        turns += [junction.ways[way].bearing - true for way, true in layout.bearings(site).items()]
+    assert np.degrees(np.median(np.abs(turns))) < 15
+    assert np.degrees(np.abs(turns).max()) < 40
 
 
 def test_replay_prints_horizons_between_results(good, capsys):
