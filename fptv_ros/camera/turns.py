@@ -12,6 +12,7 @@ ENDS = 3  # The headings at each end are a median of this many, as odometry's ma
 SLACK = math.radians(6)
 SHARE = 0.3  # of the turning, which lag and a rough lens may cost
 CLEAR_TURN = math.radians(2.5)
+MAX_SLIP = math.radians(15)  # Samples are due every 10 degrees.
 SLIPPED = math.radians(1)  # A pair that shows less of a turn has not slipped: odometry has jumped.
 
 
@@ -60,4 +61,5 @@ class Turns:
         """Return the most of a shortfall that one pair explains, whose tracks slipped in a turn."""
         way = math.copysign(1, shortfall)
         turns = ((b.seen - a.seen, b.reported - a.reported) for a, b in pairwise(self._kept))
-        return max([0.0, *(way * (told - seen) for seen, told in turns if way * seen > SLIPPED)])
+        slips = (way * (told - seen) for seen, told in turns if way * seen > SLIPPED)
+        return min(max([0.0, *slips]), MAX_SLIP)

@@ -32,6 +32,6 @@ def test_other_turns_disagree(seen, reported, verdict):
     assert verdict in verdicts(seen, reported)
 
 
-@pytest.mark.parametrize("seen", [0.1, -0.1])
-def test_a_jump_in_the_heading_is_not_taken_for_a_slip(seen):
-    assert Agreement.DIFFERENT in verdicts([seen, seen], [25, 0])
+@pytest.mark.parametrize(("seen", "jump"), [(0.1, 20), (-0.1, 20), (2, 40), (2, 170)])
+def test_a_jump_in_the_heading_is_not_taken_for_a_slip(seen, jump):
+    assert Agreement.DIFFERENT in verdicts([seen, seen], [jump, seen])
