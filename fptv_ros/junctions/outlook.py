@@ -72,7 +72,7 @@ def _as_known(junction: Junction, seen: dict[str, Sighting], glance: Glance) -> 
         else glance.at(*point[:2])
     )
     # Files also list places that are no junction, so the camera's doubt goes into the scores.
-    scores = found.probability * found.scores + (1 - found.probability) * _PLAIN_ROAD
+    scores = found.or_else(_PLAIN_ROAD)
     centre = found.centre._replace(x=junction.x, y=junction.y)
     return Sighting(centre, GIVEN_COVARIANCE, 1.0, scores, found.bearings)
 

@@ -19,6 +19,10 @@ class Sighting(NamedTuple):
     scores: Array  # in the order of CLASSES, given that a junction is there
     bearings: Array  # of the left, straight and right exits: radians left of the approach
 
+    def or_else(self, plain: Array) -> Array:
+        """Return the scores of the place, where `plain` are its scores if it is no junction."""
+        return plain + self.probability * (self.scores - plain)
+
 
 class Glance(Protocol):
     """One look at the road ahead, from `pose`."""

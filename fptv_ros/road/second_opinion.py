@@ -25,10 +25,8 @@ class SecondOpinion:
     def __call__(self, scores: Array, samples: Sequence[Sample], place: Place) -> Array:
         """Return the weighted geometric mean of the reader's scores and the horizon's."""
         plain = scores * ~IS_JUNCTION / scores[~IS_JUNCTION].sum()  # The horizon knows no bends.
-        opinions = []
-        for seen in _approaches(samples, place):
-            sighting = self._lookout.glance(seen, place.unit).at(*place.centre[:2])
-            opinions.append(plain + sighting.probability * (sighting.scores - plain))
+        glances = (self._lookout.glance(seen, place.unit) for seen in _approaches(samples, place))
+        opinions = [g.at(*place.centre[:2]).or_else(plain) for g in glances if not g.fault]
         if not opinions:
             return scores
         other = np.log(np.add(opinions, FLOOR)).mean(0)

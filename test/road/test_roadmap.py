@@ -1,10 +1,12 @@
+import json
+import shutil
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
-from fptv_ros import Exits, Frame, Pose
+from fptv_ros import Exits, Frame, Pipeline, Pose
 from fptv_ros.inference.model import load_model
 from fptv_ros.junctions.sighting import Sighting
 from fptv_ros.motion.route import Place, Sample
@@ -15,6 +17,7 @@ from fptv_ros.road.ground_map import Mapper
 from fptv_ros.road.scheme import Scheme
 from fptv_ros.road.second_opinion import SecondOpinion
 from fptv_ros.road.view import standard_view
+from fptv_ros.road.visibility import Unreadable
 from support import LABELS, finals, labels
 
 SCHEME = Scheme.of(load_model())
@@ -92,13 +95,14 @@ def test_only_sampled_frames_are_decoded(good):
 class Seer:
     """Sees a crossroads with some probability, and keeps how far off it was asked from."""
 
-    def __init__(self, probability):
+    def __init__(self, probability, fault=None):
+        self.fault = fault
         self.sighting = Sighting(None, None, probability, np.eye(7)[6], None)
         self.ranges = []
 
     def glance(self, samples, unit):
         self.ranges.append(-samples[-1].pose.x)
-        return SimpleNamespace(at=lambda x, y: self.sighting)
+        return SimpleNamespace(at=lambda x, y: self.sighting, fault=self.fault)
 
 
 def second_opinion(seer, scores, until):
@@ -118,3 +122,20 @@ def test_a_horizon_that_sees_no_junction_outvotes_an_unsure_reader_and_keeps_its
     scores = second_opinion(Seer(0.05), unsure, 10)
     assert scores.argmax() == 0
     assert scores[0] / scores[1] == pytest.approx(3, rel=0.02)
+
+
+def test_a_look_that_shows_no_street_has_no_say():
+    sure = np.array([0, 0.1, 0, 0, 0, 0, 0.9])
+    assert second_opinion(Seer(0.02, Unreadable.NO_ROAD()), sure, 10) == pytest.approx(sure)
+
+
+def test_the_horizon_has_a_say_only_in_a_model_that_gives_it_one(good, tmp_path):
+    folder = shutil.copytree(good.pipeline.model.folder, tmp_path / "model")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    del manifest["parameters"]["horizon_say"]
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    heard, alone = (
+        [result.confidence for result in pipeline.replay(good.folder, good.junctions)]
+        for pipeline in (good.pipeline, Pipeline(folder))
+    )
+    assert heard != pytest.approx(alone, abs=0.01)
