@@ -7,9 +7,8 @@ import numpy as np
 
 from fptv_ros.common.arrays import Array
 from fptv_ros.junctions.exits import MANOEUVRES, Exits
-from fptv_ros.junctions.horizon import Horizon
+from fptv_ros.junctions.horizon import LIKELY, Horizon
 from fptv_ros.junctions.result import GroundMap
-from fptv_ros.junctions.sources.detected import LIKELY
 from fptv_ros.road.ground_map import GROUND, PATH, ROAD, SEEN
 
 from .drawing import ASPHALT, BACKGROUND, DRIVEN, EXIT, HIDDEN, OTHER_GROUND, TEXT, arrows, tag

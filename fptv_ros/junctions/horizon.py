@@ -10,6 +10,8 @@ from fptv_ros.common.geometry import Pose
 from .exits import ALLOWS, MANOEUVRES, Exits
 from .result import GroundMap, Scored, Scores
 
+LIKELY = 0.5  # the probability from which a junction is to be acted on
+
 
 class Exit(NamedTuple):
     """One way out of a junction. Its bearing is in radians, to the left of the approach."""

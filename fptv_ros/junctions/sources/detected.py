@@ -9,7 +9,7 @@ from fptv_ros.motion.synchroniser import Tick
 
 from .base import Junction, Source, SourceKind
 
-LIKELY = 0.8  # From this near, most that the horizon is less sure of are driveways.
+SURE = 0.8  # From this near, most that the horizon is less sure of are driveways.
 FORESEEN = 5.0  # metres. A junction that is first believed any nearer has no early result.
 
 
@@ -36,7 +36,7 @@ class DetectedSource(Source):
             before, foreseen = self._yielded.get(name, (None, False))
             if before is None:
                 gap = seen.centre.gap(route.now.pose) / route.unit
-                is_due = seen.probability >= LIKELY and gap <= self._early
+                is_due = seen.probability >= SURE and gap <= self._early
                 if name in self._done or not (is_due and self._tracker.glance):
                     continue
                 ahead, _ = route.now.pose.to_local(*seen.centre[:2])

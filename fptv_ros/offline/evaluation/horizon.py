@@ -12,7 +12,7 @@ import numpy as np
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.geometry import Pose, wrap
 from fptv_ros.junctions.exits import Exits
-from fptv_ros.junctions.horizon import Horizon, JunctionAhead
+from fptv_ros.junctions.horizon import LIKELY, Horizon, JunctionAhead
 from fptv_ros.junctions.outlook import RANGE
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Spot
@@ -26,7 +26,6 @@ from .metrics import expected_error
 
 RANGES = (30.0, 25.0, 20.0, 15.0, 10.0)  # metres before the centre
 BAND = 2.5  # metres either side of a range
-LIKELY = 0.5
 WITHIN = 8.0  # metres
 CLEAR_TURN = math.radians(45)
 TURN_ENDS = -10.0, 12.0  # metres from the centre, between which the turn is measured
