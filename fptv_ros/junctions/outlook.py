@@ -47,13 +47,12 @@ class Outlook:
         if not (tracker.glance and can_see) or 0 < self._due - JITTER - stamp < PERIOD:
             return
         self._due = (self._due if abs(stamp - self._due) <= JITTER else stamp) + PERIOD
-        seen = {
-            t.id: t.sighting for t in tracker.tracks if t.id and t.sighting.probability >= LISTED
-        }
+        pose, glance = tick.point.pose, tracker.glance
+        tracked = {track.id: track.calibrated(glance) for track in tracker.tracks if track.id}
+        seen = {name: one for name, one in tracked.items() if one.probability >= LISTED}
         for junction in known:
             if junction.covariance is None:  # It is not the tracker's own.
-                seen[junction.id] = _as_known(junction, seen, tracker.glance)
-        pose, glance = tick.point.pose, tracker.glance
+                seen[junction.id] = _as_known(junction, seen, glance)
         listed = (_from_vehicle(name, sighting, pose) for name, sighting in seen.items())
         ahead = sorted((j for j in listed if j.ahead >= 0 and _range(j) <= RANGE), key=_range)
         self.listener(

@@ -3,6 +3,8 @@
 from collections import deque
 from dataclasses import dataclass
 
+import numpy as np
+
 from fptv_ros.camera.pair import MAX_BASELINE
 from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.faults import Fault
@@ -19,6 +21,10 @@ NAMED, LOST = 0.3, 0.05  # the probabilities at which a track gets its id, and i
 PASSED = -3.0  # metres ahead, from which nothing more is seen of a junction
 FAR = 50.0  # metres
 FORGOTTEN = 30.0  # metres driven after that
+# From afar a track lags its sightings, which share their belief among many cells, so it is too
+# doubtful. Between these ranges, its odds come to be raised to a power and multiplied by a gain.
+DOUBTFUL = 15.0, 25.0  # metres
+POWERS, GAINS = (1.0, 1.5), (1.0, 1.65)
 
 
 @dataclass(eq=False)
@@ -28,6 +34,14 @@ class Track:
     sighting: Sighting
     id: str = ""
     passed_at: float | None = None  # metres driven
+
+    def calibrated(self, glance: Glance) -> Sighting:
+        """Return the sighting, with a probability that holds at its range from a glance."""
+        seen = self.sighting
+        metres = seen.centre.gap(glance.pose) / glance.unit
+        power, gain = (float(np.interp(metres, DOUBTFUL, ends)) for ends in (POWERS, GAINS))
+        there, absent = gain * seen.probability**power, max(1 - seen.probability, 0) ** power
+        return seen._replace(probability=there / (there + absent))
 
 
 class Tracker:

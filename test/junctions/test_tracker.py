@@ -65,6 +65,14 @@ def test_a_flickering_junction_keeps_one_id_to_its_final_result(seed):
     assert results[1].centre.x == pytest.approx(70, abs=2)
 
 
+@pytest.mark.parametrize(("belief", "from_afar"), [(0.35, 0.39), (0.7, 0.85), (1.0, 1.0)])
+def test_a_probability_is_raised_from_afar_and_left_alone_from_near(belief, from_afar):
+    _, horizons = run(Seer(lambda _: belief))
+    said = {70 - h.frame: h.junctions[0].probability for h in horizons if h.junctions}
+    assert said[26] == pytest.approx(from_afar, abs=0.02)
+    assert said[12] == pytest.approx(belief, abs=0.001)
+
+
 def test_a_sighting_that_fades_just_leaves_the_horizon():
     results, horizons = run(Seer(lambda gap: 0.9 * (gap > 18)))
     assert (results, ids(horizons[:55]), ids(horizons[56:])) == ([], {"detected-1"}, set())
