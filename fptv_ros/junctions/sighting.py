@@ -2,6 +2,8 @@
 
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.faults import Fault
 from fptv_ros.common.geometry import Pose
@@ -21,7 +23,7 @@ class Sighting(NamedTuple):
 
     def or_else(self, plain: Array) -> Array:
         """Return the scores of the place, where `plain` are its scores if it is no junction."""
-        return plain + self.probability * (self.scores - plain)
+        return np.asarray(plain + self.probability * (self.scores - plain))
 
 
 class Glance(Protocol):
