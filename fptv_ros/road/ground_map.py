@@ -31,6 +31,9 @@ class Mapper:
             [[0, -cell, cell * row], [-cell, 0, cell * column], [0, 0, 1]]
         )
         ranges = mask.row_ranges(REFERENCE_HEIGHT)
+        self._hidden_within = ranges[-1] / 2  # metres ahead, however the ground tilts
+        ends = [(end, row, 1) for end in (0, grid.columns - 1) for row in range(grid.rows)]
+        self._row_ends = np.array(ends, float).T
         weights = np.where(ranges <= scheme.map_range, (10 / ranges) ** 2, 0)
         # Evidence is kept in 16 bits, which OpenCV warps faster than floats.
         self._scale = np.iinfo(np.uint16).max / 1.01 / max(weights.max(), HALF_SEEN)
@@ -50,12 +53,14 @@ class Mapper:
         ROAD and GROUND are both low where the ground was hidden. SEEN says how closely a cell was
         in view at all, and PATH marks where the vehicle drove.
         """
-        size, flags = (self.grid.columns, self.grid.rows), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        total, extra = np.zeros((*size[::-1], 4), np.float32), []
+        columns, flags = self.grid.columns, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        total, extra = np.zeros((self.grid.rows, columns, 4), np.float32), []
         homographies = self._mask.matrix @ _sightlines(samples, place) @ self._cell_to_place
+        depths = self._rows_in_view(homographies)
         for age in range(1, len(samples) + 1):
+            size = columns, depths[-age]
             seen = cv2.warpPerspective(evidences[-age], homographies[-age], size, flags=flags)
-            cv2.accumulate(seen, total)
+            cv2.accumulate(seen, total[: len(seen)])
             if age == min(newest, len(samples)):
                 extra = self._shares(total)[:2]
         return cv2.merge([*self._shares(total), self._path(place), *extra])
@@ -65,6 +70,15 @@ class Mapper:
         cos, sin = math.cos(centre.yaw), math.sin(centre.yaw)
         metres = (points - centre[:2]) @ np.array([[sin, -cos], [-cos, -sin]])
         return np.asarray(metres / (self.grid.cell * unit) + self.grid.centre)
+
+    def _rows_in_view(self, homographies: Array) -> list[int]:
+        """Count rows down to the last that each sample may see.
+
+        OpenCV warps four times as fast when no cell lies behind the camera.
+        """
+        ahead = (homographies[:, 2] @ self._row_ends).reshape(-1, 2, self.grid.rows)
+        in_view = np.maximum(ahead[:, 0], ahead[:, 1]) > self._hidden_within
+        return list((self.grid.rows - in_view[:, ::-1].argmax(1)).tolist())
 
     def _path(self, place: Place) -> Array:
         canvas = np.zeros((self.grid.rows, self.grid.columns), np.float32)

@@ -13,7 +13,7 @@ from fptv_ros.motion.route import Place, Sample
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, MOUNT, SimulatedDrive
 from fptv_ros.road.flow import SCALE, FlowFeatures, mirrored
-from fptv_ros.road.ground_map import Mapper
+from fptv_ros.road.ground_map import SEEN, Mapper
 from fptv_ros.road.scheme import Scheme
 from fptv_ros.road.second_opinion import SecondOpinion
 from fptv_ros.road.view import standard_view
@@ -41,6 +41,19 @@ def test_the_map_keeps_road_ground_hidden_and_out_of_view_apart():
     assert cell(-8) == [False, True, True]
     assert cell(8) == [False, False, True]
     assert cell(17) == [False, False, False]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_map_holds_all_that_a_view_saw_from_any_side(seed, monkeypatch):
+    rng, mapper = np.random.default_rng(seed), Mapper(SCHEME, SCHEME.grid)
+    pose = Pose(0.0, 0.0, rng.uniform(-1, 1) ** 3 * np.pi).moved(rng.uniform(-25, 5))
+    ground = np.full((SCHEME.mask_height, SCHEME.mask_width, 3), 1 / 3, np.float32)
+    scene = [Sample(0, 0.0, pose)], [mapper.evidence(ground, None)]
+    place = Place(Pose(0.0, 0.0, 0.0), np.empty((0, 2)))
+    seen = mapper.fuse(*scene, place)[..., SEEN]
+    monkeypatch.setattr(mapper, "_rows_in_view", lambda _: [SCHEME.map_size])
+    assert seen.max() > 0.1
+    assert seen == pytest.approx(mapper.fuse(*scene, place)[..., SEEN], abs=0.06)
 
 
 @pytest.mark.parametrize("turn", [-0.25, -0.03, 0.1, 0.25])
