@@ -1,13 +1,12 @@
 """A training loop with progress, and checkpoints to resume from."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import keras
 import numpy as np
 from tqdm import tqdm
 
+from .batches import Feed, Maker, in_turn
 from .cache import save_arrays
 
 CHECKPOINT_STEPS = 250
@@ -27,12 +26,9 @@ def cosine_adamw(
 
 
 def fit_steps(
-    model: keras.Model,
-    batch: Callable[[np.random.Generator], tuple[Any, Any]],
-    steps: int,
-    checkpoint: Path,
+    model: keras.Model, make: Maker, steps: int, checkpoint: Path, feed: Feed = in_turn
 ) -> None:
-    """Train a compiled model. Each step's batch is seeded by its number, so resuming is exact."""
+    """Train a compiled model on the batches that `make` gives."""
     model.optimizer.build(model.trainable_variables)
     variables = [*model.weights, *model.optimizer.variables]
     if checkpoint.exists():
@@ -41,9 +37,10 @@ def fit_steps(
                 variable.assign(stored[str(index)])
     first = int(model.optimizer.iterations.numpy())
     losses = []
-    bar = tqdm(range(first, steps), checkpoint.stem, steps, initial=first, mininterval=2)
-    for step in bar:
-        losses.append(model.train_on_batch(*batch(np.random.default_rng([7, step]))))
+    batches = feed(make, range(first, steps))
+    bar = tqdm(batches, checkpoint.stem, steps, initial=first, mininterval=2)
+    for step, batch in enumerate(bar, first):
+        losses.append(model.train_on_batch(*batch))
         model.reset_metrics()
         if (step + 1) % CHECKPOINT_STEPS == 0 or step + 1 == steps:
             save_arrays(
