@@ -17,7 +17,7 @@ from .scheme import MASK, VIEW
 def plain_example(
     rng: np.random.Generator, lesson: Lesson, bonnets: Sequence[Array]
 ) -> tuple[Array, Array]:
-    """Return a view on a clear day, 0 to 255, and a plane of targets for each class."""
+    """Return a view on a clear day, and a plane of targets for each class, both out of 255."""
     canvas = _warp(rng, lesson)
     covered = canvas.labels.sum(0) > 0.98
     _bonnet(rng, canvas, bonnets)
@@ -52,7 +52,11 @@ def _finish(canvas: Canvas, covered: Array) -> tuple[Array, Array]:
     canvas.cover(0, (~covered).astype(np.float32), UNSEEN)
     size = MASK.width, MASK.height
     target = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in canvas.labels]
-    return np.rint(255 * canvas.view)[..., None], np.stack(target)
+    return _bytes(canvas.view)[..., None], np.stack([_bytes(plane) for plane in target])
+
+
+def _bytes(shares: Array) -> Array:
+    return cv2.convertScaleAbs(shares, alpha=255)
 
 
 def _warp(rng: np.random.Generator, lesson: Lesson) -> Canvas:

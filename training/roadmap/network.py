@@ -17,7 +17,6 @@ from .scheme import MASK, VIEW
 
 BACKBONE = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 STAGES = (2, 2, 6, 2)  # blocks in each
-FROZEN = ("conv_stem", "blocks.0.")
 EPSILON = 1e-5
 CLASSES = UNSEEN + 1
 ROWS = 64  # of the backbone's input
@@ -46,20 +45,6 @@ def build() -> keras.Model:
     x = layers.Permute((1, 3, 2, 4))(layers.Reshape((CLASSES, SPLIT, -1, MASK.width))(x))
     x = layers.Reshape((CLASSES, -1, MASK.width))(x)
     return keras.Model(view, ops.matmul(_mask_rows(x.shape[2]), x))
-
-
-def freeze_statistics(network: keras.Model) -> None:
-    """Fix the batch norms, which in small batches cost a third of a step and add noise."""
-    for layer in network.layers:
-        if isinstance(layer, layers.BatchNormalization):
-            layer.trainable = False
-
-
-def thaw_first_block(network: keras.Model) -> None:
-    """Let the block after the stem learn. Thin side roads reach the decoder through it alone."""
-    for layer in network.layers:
-        if layer.name.startswith(FROZEN[1]):
-            layer.trainable = True
 
 
 def for_export(network: keras.Model) -> keras.Model:
@@ -108,11 +93,7 @@ def _spread(x: Any, size: tuple[int, int]) -> Any:
 
 
 class _Backbone:
-    """Rebuilds the published network from the names and shapes of its tensors.
-
-    The first layers, with their batch norms folded in, and the depthwise kernels are left as
-    they are: on a CPU they would take half of a training step.
-    """
+    """Rebuilds the published network from the names and shapes of its tensors."""
 
     def __init__(self) -> None:
         self._weights = load_weights(BACKBONE)
@@ -140,20 +121,12 @@ class _Backbone:
 
     def _conv(self, x: Any, name: str, norm: str, stride: int) -> Any:
         kernel = self._weights[f"{name}.weight"]
-        statistics = gamma, beta, mean, variance = batch_norm_weights(self._weights, norm)
-        if name.startswith(FROZEN):
-            gain = gamma / np.sqrt(variance + EPSILON)
-            layer = layers.Conv2D(
-                len(gain), len(kernel), stride, "same", trainable=False, name=name
-            )
-            return _apply(layer, x, [kernel * gain, beta - mean * gain])
+        statistics = batch_norm_weights(self._weights, norm)
         if ".dw_" in name:
-            layer = layers.DepthwiseConv2D(
-                len(kernel), stride, "same", use_bias=False, trainable=False
-            )
+            layer = layers.DepthwiseConv2D(len(kernel), stride, "same", use_bias=False)
             kernel = kernel.transpose(0, 1, 3, 2)
         else:
-            layer = layers.Conv2D(len(gamma), len(kernel), stride, "same", use_bias=False)
+            layer = layers.Conv2D(kernel.shape[-1], len(kernel), stride, "same", use_bias=False)
         normalise = layers.BatchNormalization(momentum=0.95, epsilon=EPSILON)
         return _apply(normalise, _apply(layer, x, [kernel]), statistics)
 

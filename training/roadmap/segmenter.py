@@ -1,8 +1,7 @@
 """Fits the road segmenter to its lessons."""
 
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 import numpy as np
@@ -10,6 +9,7 @@ from keras import ops
 
 from fptv_ros.common.arrays import Array
 
+from ..batches import on_all_cores
 from ..fitting import cosine_adamw, fit_steps
 from ..muon import Muon
 from . import network
@@ -18,7 +18,8 @@ from .lessons import Lesson, flank_road
 from .obstructions import cut_bonnets
 from .scheme import MASK
 
-BATCH = 16
+BATCH, PLAIN = 256, 160  # examples, and those of them that are on a clear day
+PEAK_RATE, WEIGHT_DECAY = 4e-3, 0.05
 # Unlabelled stills come from many more streets than the drives, so they are drawn nearly as often.
 SHARES = {
     "camvid": 0.17,
@@ -35,37 +36,21 @@ CLASS_WEIGHTS = 1, 1, 1, 0.7
 _WEIGHTS = np.outer(CLASS_WEIGHTS, np.interp(np.arange(MASK.height) - MASK.cy, *ROW_WEIGHTS))
 
 
-class Round(NamedTuple):
-    """One rise and fall of the learning rate."""
-
-    share: float  # of all steps, in proportion
-    peak: float
-    plain: int  # examples in each batch that are on a clear day
-    optimizer: type = keras.optimizers.AdamW
-
-
-# After the first round, the batch norms are fixed. After the second, the first block learns too.
-ROUNDS = (Round(17, 2.5e-3, 7), Round(34, 1e-3, 10), Round(48, 1.5e-3, 11, Muon))
-
-
 def train_segmenter(lessons: dict[str, list[Lesson]], work: Path, steps: int) -> keras.Model:
     """Fit the segmenter to lessons, grouped as in `SHARES`, and return it ready to export."""
     pool = [lesson for group in lessons.values() for lesson in group]
     odds = np.concatenate([SHARES[name] * _odds(group) for name, group in lessons.items()])
     bonnets = cut_bonnets(lessons.get("bdd100k", []))
 
-    def batch(plain: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    def batch(rng: np.random.Generator) -> tuple[Array, Array]:
         chosen = rng.choice(len(pool), (BATCH, 2), p=odds / odds.sum())
-        pairs = [plain_example(rng, pool[first], bonnets) for first, _ in chosen[:plain]]
-        pairs += [rough_example(rng, pool[i], pool[j], bonnets) for i, j in chosen[plain:]]
+        pairs = [plain_example(rng, pool[first], bonnets) for first, _ in chosen[:PLAIN]]
+        pairs += [rough_example(rng, pool[i], pool[j], bonnets) for i, j in chosen[PLAIN:]]
         return np.stack([view for view, _ in pairs]), np.stack([target for _, target in pairs])
 
     model = network.build()
-    for number, (share, peak, plain, optimizer) in enumerate(ROUNDS, 1):
-        count = round(steps * share / sum(one.share for one in ROUNDS))
-        model.compile(cosine_adamw(peak, count, 0.03, optimizer), _loss)
-        fit_steps(model, partial(batch, plain), count, work / f"segmenter-{number}.npz")
-        (network.freeze_statistics if number == 1 else network.thaw_first_block)(model)
+    model.compile(cosine_adamw(PEAK_RATE, steps, WEIGHT_DECAY, Muon), _loss)
+    fit_steps(model, batch, steps, work / "segmenter.npz", on_all_cores)
     return network.for_export(model)
 
 
@@ -76,4 +61,4 @@ def _odds(group: list[Lesson]) -> Array:
 
 def _loss(target: Any, logits: Any) -> Any:
     surprise = ops.logsumexp(logits, 1, keepdims=True) - logits
-    return ops.sum(target * _WEIGHTS[..., None].astype(np.float32) * surprise, 1)
+    return ops.sum(target / 255 * _WEIGHTS[..., None].astype(np.float32) * surprise, 1)

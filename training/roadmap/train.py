@@ -30,7 +30,7 @@ LICENCE = "Non-commercial use only: KITTI's CC BY-NC-SA 3.0, and CamVid's and BD
 FULL = {
     "teacher_steps": 1000,
     "segmenter_worlds": 300,
-    "segmenter_steps": 49500,
+    "segmenter_steps": 9500,
     "worlds": 2000,
     "calibration_worlds": 300,
     "reader_steps": 2500,
@@ -46,7 +46,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     sizes = {name: max(2, round(count * effort)) for name, count in FULL.items()}
     rng, work = (
         np.random.default_rng(0),
-        run_folder(work, SCHEME, HORIZON, segmenter.ROUNDS, sizes, str(data.resolve())),
+        run_folder(work, SCHEME, HORIZON, segmenter.BATCH, sizes, str(data.resolve())),
     )
 
     keras.utils.set_random_seed(0)
