@@ -17,14 +17,15 @@ DOUBTED_GLANCES = 4  # in a row that show no street, after which nothing is dete
 MIN_APPROACH = 12.0  # metres from which a junction must have been in view
 GATE = 9.0  # metres from a track, within which a sighting is of it
 FRESHNESS = 0.6  # the weight of each new sighting. A map already holds the frames before it.
+DETAIL = 0.8  # its weight in where and what the junction is, which nearer frames show better
 NAMED, LOST = 0.3, 0.05  # the probabilities at which a track gets its id, and is given up
 PASSED = -3.0  # metres ahead, from which nothing more is seen of a junction
 FAR = 50.0  # metres
 FORGOTTEN = 30.0  # metres driven after that
 # From afar a track lags its sightings, which share their belief among many cells, so it is too
 # doubtful. Between these ranges, its odds come to be raised to a power and multiplied by a gain.
-DOUBTFUL = 15.0, 25.0  # metres
-POWERS, GAINS = (1.0, 1.5), (1.0, 1.65)
+DOUBTFUL = 20.0, 30.0  # metres
+POWERS, GAINS = (1.0, 1.4), (1.0, 2.6)
 
 
 @dataclass(eq=False)
@@ -134,7 +135,8 @@ def _gap(one: Sighting, other: Sighting) -> float:
 def _blend(old: Sighting, new: Sighting) -> Sighting:
     """Mix two sightings. The surer of them has more say in where and what the junction is."""
     probability = old.probability + FRESHNESS * (new.probability - old.probability)
-    share = FRESHNESS * new.probability / probability
+    say = DETAIL * new.probability
+    share = say / (say + (1 - DETAIL) * old.probability)
     return Sighting(
         old.centre.towards(new.centre, share),
         old.covariance + share * (new.covariance - old.covariance),
