@@ -146,9 +146,10 @@ class Classifier:
         if moved:
             self.sampler.offer(tick, self.route)
         junctions = list(self.source.update(tick, self.route))
+        # The horizon goes first, so that it never waits for a window to be read.
+        self._outlook.update(tick, self.route, self.passages.junctions_with(junctions))
         if moved or junctions:
             yield from self.passages.advance(junctions, self.route)
-        self._outlook.update(tick, self.route, self.passages.junctions)
 
     def _take(self, event: Event) -> Iterable[Tick | Break]:
         """Hand an event to the part that keeps it."""

@@ -18,10 +18,10 @@ class Passages:
         self.open: dict[str, Passage] = {}
         self._source, self._recipe, self._windows = source, recipe, windows
 
-    @property
-    def junctions(self) -> Iterator[Junction]:
-        """The junctions of the open passages."""
-        return (passage.junction for passage in self.open.values())
+    def junctions_with(self, new: Iterable[Junction]) -> Iterable[Junction]:
+        """Return the junctions of the open passages, as these would add to them or move them."""
+        known = {name: passage.junction for name, passage in self.open.items()}
+        return (known | {junction.id: junction for junction in new}).values()
 
     def advance(
         self, junctions: Iterable[Junction], route: Route, *, last: bool = False
