@@ -65,12 +65,29 @@ def test_a_flickering_junction_keeps_one_id_to_its_final_result(seed):
     assert results[1].centre.x == pytest.approx(70, abs=2)
 
 
-@pytest.mark.parametrize(("belief", "from_afar"), [(0.35, 0.39), (0.7, 0.85), (1.0, 1.0)])
+@pytest.mark.parametrize(("belief", "from_afar"), [(0.35, 0.48), (0.7, 0.85), (1.0, 1.0)])
 def test_a_probability_is_raised_from_afar_and_left_alone_from_near(belief, from_afar):
     _, horizons = run(Seer(lambda _: belief))
     said = {70 - h.frame: h.junctions[0].probability for h in horizons if h.junctions}
     assert said[26] == pytest.approx(from_afar, abs=0.02)
-    assert said[12] == pytest.approx(belief, abs=0.001)
+    assert said[16] == pytest.approx(belief, abs=0.001)
+
+
+def test_a_track_follows_a_corrected_place_sooner_than_a_corrected_belief():
+    seer = Seer(lambda gap: 0.5 if gap > 18 else 0.9, jitter=lambda: 4.0 * (seer.pose.x < 52))
+    _, horizons = run(seer)
+    first = next(h.junctions[0] for h in horizons[40:] if h.junctions[0].left < 3.9)
+    assert (first.probability, first.left) == pytest.approx((0.74, 0.49), abs=0.01)
+
+
+def test_the_horizon_does_not_wait_for_a_window_to_be_read():
+    seer, order = Seer(lambda _: 0.9), []
+    classifier = spy_classifier(spy=seer)
+    seer.read = lambda *_: order.append(classifier.route.now.stamp) or Reading(T_JUNCTION)
+    classifier.on_horizon(lambda horizon: order.append(-horizon.stamp))
+    list(play(classifier, along(range(120))))
+    reads = [index for index, stamp in enumerate(order) if stamp > 0]
+    assert [order[index - 1] for index in reads] == [-order[index] for index in reads] != []
 
 
 def test_a_sighting_that_fades_just_leaves_the_horizon():
