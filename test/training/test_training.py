@@ -113,7 +113,9 @@ def test_fine_tuning_changes_only_the_reader_and_keeps_it_right(dataset, good, t
     assert labels(tuned.replay(good.folder, good.junctions)) == LABELS
 
 
-def test_the_roadmap_recipe_trains_from_masks(data, good, tmp_path, capsys):
+def test_the_roadmap_recipe_trains_from_masks(data, good, tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr("fptv_training.roadmap.segmenter.BATCH", 16)
+    monkeypatch.setattr("fptv_training.roadmap.segmenter.PLAIN", 10)
     for pattern in (
         "camvid/train/0006R0_f0114*",
         "camvid/trainannot/0006R0_f0114*",
