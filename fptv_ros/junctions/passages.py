@@ -18,10 +18,10 @@ class Passages:
         self.open: dict[str, Passage] = {}
         self._source, self._recipe, self._windows = source, recipe, windows
 
-    def junctions_with(self, new: Iterable[Junction]) -> Iterable[Junction]:
-        """Return the junctions of the open passages, as these would add to them or move them."""
+    def junctions_with(self, new: Iterable[Junction]) -> Iterator[Junction]:
+        """Yield the junctions of the open passages, as these would add to them or move them."""
         known = {name: passage.junction for name, passage in self.open.items()}
-        return (known | {junction.id: junction for junction in new}).values()
+        yield from (known | {junction.id: junction for junction in new}).values()
 
     def advance(
         self, junctions: Iterable[Junction], route: Route, *, last: bool = False
