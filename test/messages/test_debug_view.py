@@ -31,5 +31,5 @@ def test_the_view_shows_the_present_and_nothing_older(good, monkeypatch):
 
     ground = pictures[centre - 8][:MAP, FRAME[0] :]
     exits, driven = (np.argwhere((ground == colour).all(2)) for colour in (EXIT, DRIVEN))
-    assert exits[:, 0].mean() < driven[:, 0].min()
+    assert exits[:, 0].max() < driven[:, 0].min() + 4  # The lines may touch.
     assert abs(driven[:, 1].mean() - ground.shape[1] / 2) < 5

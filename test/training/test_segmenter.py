@@ -53,8 +53,8 @@ def test_every_example_is_a_view_with_a_whole_target(drive):
     views, targets = map(np.stack, zip(*examples, strict=True))
     assert views.shape[1:] == (VIEW.height, VIEW.width, 1)
     assert 0 <= views.min() < views.max() <= 255
-    assert np.allclose(targets.sum(1), 255, atol=6)
-    assert 0 < (targets[:, UNSEEN].min((1, 2)) > 252).mean() < 0.15  # blind frames
+    assert np.allclose(targets.sum(1) / 255, 1, atol=0.02)
+    assert 0 < (targets[:, UNSEEN].min((1, 2)) / 255 > 0.99).mean() < 0.15  # blind frames
 
 
 @pytest.mark.parametrize(("unseen", "total"), [(0.05, 1), (0.5, 0.5), (0.95, 0)])
