@@ -146,8 +146,9 @@ class Classifier:
         if moved:
             self.sampler.offer(tick, self.route)
         junctions = list(self.source.update(tick, self.route))
-        # The horizon goes first, so that it never waits for a window to be read.
+        # The horizon goes first, so that it waits for no routine check, and no window.
         self._outlook.update(tick, self.route, self.passages.junctions_with(junctions))
+        self.sampler.review(self.route)
         if moved or junctions:
             yield from self.passages.advance(junctions, self.route)
 

@@ -1,5 +1,7 @@
 """Looks at frames in pairs, to calibrate the camera and to judge whether it can see."""
 
+from collections.abc import Callable
+from functools import partial
 from operator import lt
 
 import numpy as np
@@ -33,6 +35,7 @@ class Inspector:
         self._bonnet, self._blockage, self._vigilance = Bonnet(), Blockage(), Vigilance()
         self._clear: tuple[float, ...] = tuple(self._bonnet.edge.tolist())
         self._previous: Shot | None = None
+        self._owed: Callable[[], None] | None = None
         self._count = 0
 
     @property
@@ -75,27 +78,29 @@ class Inspector:
         return needed < 0.6 * spacing and is_due(point, self._previous.point, needed)
 
     def add(self, shot: Shot, route: Route) -> None:
-        """Take the shot from the end of the route."""
+        """Take the shot from the end of the route. With nothing amiss, leave it to `catch_up`."""
         before = self._previous
         if before and shot.point.distance - before.point.distance < MIN_SPACING:
             return
-        self._previous, is_pair = shot, before and before.grey.shape == shot.grey.shape
+        self._previous = shot
         if not self._is_quiet:
             self._vigilance.doubt()
-        if before and is_pair:
-            is_wide = shot.point.distance - before.point.distance > MAX_BASELINE
-            self.trust.weigh_gap(before.point.stamp, is_wide=is_wide)
-            if not self._vigilance.wants(before, shot):
-                return
-        self._find_bonnet(shot)
-        if (
-            before
-            and is_pair
-            and MIN_SPACING <= (driven := route.driven_since(before.point)) <= MAX_BASELINE
-        ):
-            estimator, mount = self.calibration.estimator, self.calibration.mount
-            forward = estimator.direction.forward
-            self._compare(Pair(before, shot, driven, mount, forward, finely=estimator.wants_detail))
+        if not (before and before.grey.shape == shot.grey.shape):
+            self._find_bonnet(shot)
+            return
+        is_wide = shot.point.distance - before.point.distance > MAX_BASELINE
+        self.trust.weigh_gap(before.point.stamp, is_wide=is_wide)
+        if self._vigilance.wants(before, shot):
+            self._owed = partial(self._inspect, before, shot, route.driven_since(before.point))
+            if self.calibration.fault or not (self.trust.is_clean and self._vigilance.is_alike):
+                self.catch_up()
+
+    def catch_up(self) -> bool:
+        """Look at the pair that `add` left, and return whether there was one."""
+        owed, self._owed = self._owed, None
+        if owed:
+            owed()
+        return owed is not None
 
     @property
     def _is_quiet(self) -> bool:
@@ -111,6 +116,13 @@ class Inspector:
         return (
             without_odometry(distrust) if calibration.gives_scale else distrust
         ) or calibration.fault
+
+    def _inspect(self, before: Shot, shot: Shot, driven: float) -> None:
+        self._find_bonnet(shot)
+        if MIN_SPACING <= driven <= MAX_BASELINE:
+            estimator, mount = self.calibration.estimator, self.calibration.mount
+            forward = estimator.direction.forward
+            self._compare(Pair(before, shot, driven, mount, forward, finely=estimator.wants_detail))
 
     def _find_bonnet(self, shot: Shot) -> None:
         self._count += 1

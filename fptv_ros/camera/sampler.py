@@ -126,14 +126,25 @@ class Sampler:
             return
         if tick.frame and not load:  # It was shed, and the next frame takes its place.
             return
-        calm, unit = self.inspector.calm_mount, self.unit
+        calm = self.inspector.calm_mount
         sample = self._sample(route, load)
-        route.unit = self.unit
-        if calm is None or calm != self.inspector.calm_mount or unit != route.unit:
-            samples[:] = map(self._revised, samples)
+        self._revise(route, calm)
         if due:
             samples.append(self._revised(sample))
             self.blindness.update(samples)
+
+    def review(self, route: Route) -> None:
+        """Finish the checks that `offer` put off, and mend the samples by what they show."""
+        calm = self.inspector.calm_mount
+        if self.inspector.catch_up():
+            self._revise(route, calm)
+            self.blindness.update(route.samples)
+
+    def _revise(self, route: Route, calm: MaskedMount | None) -> None:
+        """Make the samples anew, unless the mount is still `calm` and the unit is as it was."""
+        unit, route.unit = route.unit, self.unit
+        if calm is None or calm != self.inspector.calm_mount or unit != route.unit:
+            route.samples[:] = map(self._revised, route.samples)
 
     def _sample(self, route: Route, load: Callable[[], Array] | None) -> Sample:
         mount, point = self.calibration.mount, route.now

@@ -21,6 +21,7 @@ class Vigilance:
     """A frame that is unlike the last is always tracked, so a sudden fault is not let through."""
 
     def __init__(self) -> None:
+        self.is_alike = False  # whether the last pair looked like one street
         self._alert = self._skipped = 0
         self._thumbnail: Array = np.zeros(THUMBNAIL[::-1], np.uint8)
 
@@ -32,9 +33,10 @@ class Vigilance:
         """Whether to track the next pair."""
         earlier, self._thumbnail = self._thumbnail, _thumbnail(after)
         likeness = cv2.matchTemplate(earlier, self._thumbnail, cv2.TM_CCOEFF_NORMED).item()
+        self.is_alike = likeness >= MIN_LIKENESS
         turn = abs(wrap(after.point.pose.yaw - before.point.pose.yaw))
         self._skipped += 1
-        if self._alert or likeness < MIN_LIKENESS or turn > TURN or self._skipped == PERIOD:
+        if self._alert or not self.is_alike or turn > TURN or self._skipped == PERIOD:
             self._alert, self._skipped = max(self._alert - 1, 0), 0
         return not self._skipped
 

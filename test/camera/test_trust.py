@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fptv_ros import Camera, CameraSettings, Frame, Odometry, Windows
+from fptv_ros.camera import inspector
 from fptv_ros.camera.blindness import NoFrame
+from fptv_ros.camera.pair import Pair
 from fptv_ros.camera.suspicion import Suspicion
 from fptv_ros.camera.trust import Distrust
 from fptv_ros.junctions.exits import ALLOWS
@@ -174,3 +176,18 @@ def test_the_first_bad_frame_stops_the_horizon(good):
     classifier.on_horizon(horizons.append)
     list(play(classifier, filtered(good, lens_cap, range(20, 10**6))))
     assert 17 <= horizons[-1].frame <= 22
+
+
+def test_the_horizon_does_not_wait_for_the_checks_of_a_trusted_camera(good, monkeypatch):
+    classifier, published, was_out = good.pipeline.classifier(), set(), {}
+
+    def spy(before, after, *rest, **named):
+        was_out[after.point.stamp] = after.point.stamp in published
+        return Pair(before, after, *rest, **named)
+
+    monkeypatch.setattr(inspector, "Pair", spy)
+    classifier.on_horizon(lambda horizon: published.add(horizon.stamp))
+    list(play(classifier, good.events))
+    in_time = [was_out[stamp] for stamp in published & was_out.keys()]
+    assert len(in_time) > 20
+    assert np.mean(in_time) > 0.8
