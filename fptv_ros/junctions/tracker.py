@@ -1,5 +1,6 @@
 """Follows each sighted junction from frame to frame, under one id."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
@@ -54,11 +55,13 @@ class Tracker:
         self._lookout, self._dropped, self._count = lookout, dropped, 0
         self._faults: deque[Fault | None] = deque(maxlen=DOUBTED_GLANCES)
         self._newest: Sample | None = None
+        self._followed = -math.inf  # metres driven at the last sample that the tracks took in
 
     def restart(self, *, rewound: bool) -> None:
         """Begin a new track of the vehicle's, in which the old positions mean nothing."""
         self.tracks, self.glance, self._newest = [], None, None
         self._faults.clear()
+        self._followed = -math.inf
         self._count = 0 if rewound else self._count
 
     def update(self, route: Route) -> None:
@@ -68,11 +71,15 @@ class Tracker:
             self._newest = self.glance = None
         elif usable[-1] is not self._newest:
             self._newest, self.glance = usable[-1], self._lookout.glance(usable, route.unit)
-            self._faults.append(fault := self.glance.fault)
-            if fault and len(self._faults) == DOUBTED_GLANCES and all(self._faults):
+            # A sample that is made anew, or is the newest once more, is no fresh evidence.
+            is_fresh = usable[-1].distance > self._followed
+            if is_fresh:
+                self._followed = usable[-1].distance
+                self._faults.append(self.glance.fault)
+            if (fault := self.glance.fault) and sum(map(bool, self._faults)) == DOUBTED_GLANCES:
                 self._dropped.add(fault)
                 self.glance = None
-            else:
+            elif is_fresh:
                 self._follow(self.glance, usable[-1].distance, usable[0].distance)
 
     def _follow(self, glance: Glance, distance: float, first: float) -> None:

@@ -1,5 +1,7 @@
 """The tracker and the horizon, with a lookout that sees what each test tells it to."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -78,6 +80,18 @@ def test_a_track_follows_a_corrected_place_sooner_than_a_corrected_belief():
     _, horizons = run(seer)
     first = next(h.junctions[0] for h in horizons[40:] if h.junctions[0].left < 3.9)
     assert (first.probability, first.left) == pytest.approx((0.74, 0.49), abs=0.01)
+
+
+@pytest.mark.parametrize("change", [{}, {"picture": None}], ids=["made anew", "rejected"])
+def test_a_revised_sample_is_not_counted_again(change):
+    classifier, horizons = spy_classifier(spy=Seer(lambda _: 0.7)), []
+    classifier.on_horizon(horizons.append)
+    list(map(classifier.push, along(range(38))))
+    (track,) = classifier._tracker.tracks
+    before, samples = track.sighting.probability, classifier.route.samples
+    samples[-1] = replace(samples[-1], **change)
+    classifier._tracker.update(classifier.route)
+    assert track.sighting.probability == before < 0.69
 
 
 def test_the_horizon_does_not_wait_for_a_window_to_be_read():
