@@ -145,10 +145,11 @@ class Classifier:
         moved = self.route.advance(tick.point, tick.frame.number if tick.frame else None)
         if moved:
             self.sampler.offer(tick, self.route)
-        junctions = list(self.source.update(tick, self.route))
-        # The horizon goes first, so that it waits for no routine check, and no window.
-        self._outlook.update(tick, self.route, self.passages.junctions_with(junctions))
-        self.sampler.review(self.route)
+        try:  # The horizon goes first, so that it waits for no routine check, and no window.
+            junctions = list(self.source.update(tick, self.route))
+            self._outlook.update(tick, self.route, self.passages.junctions_with(junctions))
+        finally:
+            self.sampler.review(self.route)
         if moved or junctions:
             yield from self.passages.advance(junctions, self.route)
 

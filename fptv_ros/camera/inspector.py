@@ -78,7 +78,7 @@ class Inspector:
         return needed < 0.6 * spacing and is_due(point, self._previous.point, needed)
 
     def add(self, shot: Shot, route: Route) -> None:
-        """Take the shot from the end of the route. With nothing amiss, leave it to `catch_up`."""
+        """Take the shot from the end of the route. A routine check is left to `catch_up`."""
         before = self._previous
         if before and shot.point.distance - before.point.distance < MIN_SPACING:
             return
@@ -88,11 +88,12 @@ class Inspector:
         if not (before and before.grey.shape == shot.grey.shape):
             self._find_bonnet(shot)
             return
+        had_doubts = self._has_doubts
         is_wide = shot.point.distance - before.point.distance > MAX_BASELINE
         self.trust.weigh_gap(before.point.stamp, is_wide=is_wide)
         if self._vigilance.wants(before, shot):
             self._owed = partial(self._inspect, before, shot, route.driven_since(before.point))
-            if self.calibration.fault or not (self.trust.is_clean and self._vigilance.is_alike):
+            if had_doubts or self.calibration.fault or not self._vigilance.is_alike:
                 self.catch_up()
 
     def catch_up(self) -> bool:
@@ -103,13 +104,16 @@ class Inspector:
         return owed is not None
 
     @property
+    def _has_doubts(self) -> bool:
+        """Whether anything is held against the camera, or it may have been knocked."""
+        return not self.trust.is_clean or self.calibration.estimator.direction.is_aside
+
+    @property
     def _is_quiet(self) -> bool:
         """Whether the mount is settled, and nothing has hinted at a fault."""
         estimator = self.calibration.estimator
-        is_known = (
-            estimator.is_settled and estimator.is_overdue and not estimator.direction.is_aside
-        )
-        return is_known and self.trust.is_clean and not self._blockage.is_suspected
+        is_known = estimator.is_settled and estimator.is_overdue
+        return is_known and not self._has_doubts and not self._blockage.is_suspected
 
     def _blame(self, distrust: Fault | None) -> Fault | None:
         calibration = self.calibration

@@ -1,5 +1,7 @@
 """Each test spoils what the camera shows of the good drive in one way."""
 
+from contextlib import suppress
+
 import cv2
 import numpy as np
 import pytest
@@ -191,3 +193,15 @@ def test_the_horizon_does_not_wait_for_the_checks_of_a_trusted_camera(good, monk
     in_time = [was_out[stamp] for stamp in published & was_out.keys()]
     assert len(in_time) > 20
     assert np.mean(in_time) > 0.8
+
+
+def test_a_listener_that_raises_loses_no_check(good):
+    def fail(_):
+        raise LookupError
+
+    classifier = good.pipeline.classifier()
+    classifier.on_horizon(fail)
+    for event in good.events:
+        with suppress(LookupError):
+            classifier.push(event)
+        assert not classifier.sampler.inspector.catch_up()
