@@ -4,6 +4,8 @@ import mmap
 import multiprocessing
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import islice
 
 import cv2
@@ -27,14 +29,25 @@ def on_all_cores(make: Maker, steps: range) -> Iterator[Batch]:
     """Make the same batches ahead of time, to keep a GPU busy. They must all have one shape."""
     workers, like = joblib.cpu_count(), _seeded(make, 0)
     slots = [[_shared(part) for part in like] for _ in range(2 * workers)]
-    cv2.setNumThreads(0)  # A forked process would wait for threads that it does not have.
-    with multiprocessing.get_context("fork").Pool(workers, _jobs.append, [(make, slots)]) as pool:
-        orders = (pool.apply_async(_fill, (step,)) for step in steps)
+    fork = multiprocessing.get_context("fork")
+    with _unthreaded(), ProcessPoolExecutor(workers, fork, _jobs.append, ((make, slots),)) as pool:
+        orders = (pool.submit(_fill, step) for step in steps)
         pending = deque(islice(orders, len(slots)))
         while pending:
-            inputs, targets = (part.copy() for part in slots[pending.popleft().get()])
+            inputs, targets = (part.copy() for part in slots[pending.popleft().result()])
             pending.extend(islice(orders, 1))
             yield inputs, targets
+
+
+@contextmanager
+def _unthreaded() -> Iterator[None]:
+    """Stop OpenCV's threads, as a forked process would wait for threads that it does not have."""
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(0)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(threads)
 
 
 def _seeded(make: Maker, step: int) -> Batch:

@@ -1,3 +1,6 @@
+import os
+from concurrent.futures import BrokenExecutor
+
 import numpy as np
 import pytest
 
@@ -24,3 +27,13 @@ def test_an_error_in_a_worker_reaches_the_training_loop():
 
     with pytest.raises(ValueError, match="no such lesson"):
         list(on_all_cores(fussy, range(9)))
+
+
+def test_a_worker_that_dies_ends_the_training_loop():
+    parent = os.getpid()
+
+    def fatal(rng):
+        return make(rng) if os.getpid() == parent else os._exit(1)
+
+    with pytest.raises(BrokenExecutor):
+        list(on_all_cores(fatal, range(9)))
