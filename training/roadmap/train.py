@@ -44,10 +44,9 @@ READER_WEIGHTS = "reader_weights.npz"
 def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     """Write a model into `folder`. `effort` scales every count in `FULL`."""
     sizes = {name: max(2, round(count * effort)) for name, count in FULL.items()}
-    rng, work = (
-        np.random.default_rng(0),
-        run_folder(work, SCHEME, HORIZON, segmenter.BATCH, sizes, str(data.resolve())),
-    )
+    schedule = segmenter.BATCH, segmenter.PLAIN, segmenter.PEAK_RATE
+    work = run_folder(work, SCHEME, HORIZON, schedule, sizes, str(data.resolve()))
+    rng = np.random.default_rng(0)
 
     keras.utils.set_random_seed(0)
     lessons = gather_lessons(data, work, sizes["teacher_steps"], sizes["segmenter_worlds"])
