@@ -84,8 +84,7 @@ def test_a_track_follows_a_corrected_place_sooner_than_a_corrected_belief():
 
 @pytest.mark.parametrize("change", [{}, {"picture": None}], ids=["made anew", "rejected"])
 def test_a_revised_sample_is_not_counted_again(change):
-    classifier, horizons = spy_classifier(spy=Seer(lambda _: 0.7)), []
-    classifier.on_horizon(horizons.append)
+    classifier = spy_classifier(spy=Seer(lambda _: 0.7))
     list(map(classifier.push, along(range(38))))
     (track,) = classifier._tracker.tracks
     before, samples = track.sighting.probability, classifier.route.samples
