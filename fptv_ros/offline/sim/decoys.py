@@ -14,7 +14,9 @@ CLEAR = 16  # metres from a site, within which plain road gets no decoy
 class Decoys:
     """Seeded additions to a layout. None of them changes a site's class."""
 
-    def __init__(self, rng: np.random.Generator, layout: Layout, path: Array) -> None:
+    def __init__(
+        self, rng: np.random.Generator, layout: Layout, path: Array, *, forecourts: bool
+    ) -> None:
         self.strokes: list[Stroke] = []
         self.boxes: list[Box] = []
         self._rng, self._layout, self._path = rng, layout, path
@@ -23,11 +25,12 @@ class Decoys:
         for site in layout.sites:
             if site.exits.is_junction:
                 self._dress_junction(site)
-        for metre in rng.integers(20, len(layout.spine) - 30, rng.poisson(len(layout.spine) / 70)):
-            if min(abs(site.metre - metre) for site in layout.sites) > CLEAR:
-                (self._driveway_pair, self._car_park, self._widening)[rng.integers(3)](metre)
+        for metre in self._on_plain_road(70, CLEAR):
+            (self._driveway_pair, self._car_park, self._widening)[rng.integers(3)](metre)
         if rng.random() < 0.12:
             self._second_carriageway(layout.legs[rng.integers(len(layout.legs))])
+        if forecourts:
+            self._add_forecourts()
 
     def covers(self, box: Box) -> bool:
         """Whether a box stands on ground that a decoy has paved."""
@@ -36,6 +39,12 @@ class Decoys:
             for surface, points, width in self.strokes
             if surface is not Surface.ISLAND
         )
+
+    def _on_plain_road(self, spacing: float, clear: float) -> list[int]:
+        """Draw points of the spine about `spacing` metres apart, and `clear` of every site."""
+        rng, length, sites = self._rng, len(self._layout.spine), self._layout.sites
+        metres = rng.integers(20, length - 30, rng.poisson(length / spacing)).tolist()
+        return [m for m in metres if min(abs(site.metre - m) for site in sites) > clear]
 
     def _stand(self, solid: Solid, place: Array, *shape: float) -> None:
         self.boxes.append(Box(solid, place[0], place[1], *shape))
@@ -96,6 +105,41 @@ class Decoys:
             if rng.random() < full:
                 yaw = self._spine.headings[metre + at] + np.pi / 2
                 self._stand(Solid.CAR, line[at], yaw, 4.3, 1.8, 1.45)
+
+    def _add_forecourts(self) -> None:
+        """Lay some beside plain road, and some across the far side of T-junctions."""
+        rng, layout = self._rng, self._layout
+        for metre in self._on_plain_road(55, 0.75 * CLEAR):
+            stretch = layout.spine[metre : metre + rng.integers(3, 22)]
+            self._forecourt(Road(stretch, layout.widths[metre]), rng.choice([-1, 1]))
+        for site in layout.sites:
+            if site.exits == Exits.LEFT | Exits.RIGHT and rng.random() < 0.4:
+                back, on = rng.integers(2, 10, 2)
+                across = np.vstack(
+                    [site.arms[0].points[back:0:-1], layout.spine[site.metre :][:on]]
+                )
+                road = Road(
+                    np.linspace(across[0], across[-1], back + on), layout.widths[site.metre]
+                )
+                # The vehicle leaves along this road, so the far side is the one that it turns from.
+                self._forecourt(road, np.sign(np.sin(layout.approach(site) - road.headings[0])))
+
+    def _forecourt(self, road: Road, side: int) -> None:
+        """Pave the ground behind a road's footway, with cars on it and a building behind."""
+        rng, middle, headings = self._rng, len(road.points) // 2, road.headings
+        depth, full = rng.uniform(4, 12), rng.uniform(0, 0.7)
+        offset = (road.width + depth) / 2 + rng.uniform(1.2, 4)
+        line = road.beside(side * offset)
+        self.strokes.append(Stroke(Surface.BAY, line, depth))
+        parked = road.beside(side * offset + depth * rng.uniform(-0.3, 0.3, len(line)))
+        for at in range(0, len(line), 3):
+            if rng.random() < full:
+                self._stand(Solid.CAR, parked[at], headings[at] + np.pi / 2, 4.3, 1.8, 1.45)
+        behind = road.beside(side * (offset + depth / 2 + 3))[middle]
+        self._stand(Solid.HOUSE, behind, headings[middle], len(line) + depth, 5, 4)
+        if rng.random() < 0.4:
+            gateway = np.linspace(road.points[middle], line[middle], 4)
+            self.strokes.append(Stroke(Surface.DRIVEWAY, gateway, rng.uniform(3, 5)))
 
     def _widening(self, metre: int) -> None:
         offset = self._layout.widths[metre] / 2 * self._rng.choice([-1, 1])

@@ -11,12 +11,20 @@ from .decoys import Decoys
 from .layout import Layout, Road, smooth, wander
 from .parts import Box, Solid, Stroke, Surface, corners
 
+FLARE, TIGHT_FLARE = 14, 6  # metres by which a corner's rounding may start early
+PIECE = 1.5  # metres of wall
+
 
 class World:
-    """Everything that a camera can see, and the path that the vehicle takes, a point a metre."""
+    """Everything that a camera can see, and the path that the vehicle takes, a point a metre.
 
-    def __init__(self, rng: np.random.Generator, layout: Layout, *, decoys: bool = False) -> None:
-        self.layout, self._rng = layout, rng
+    A `hard` world may also have tight corners, walls that run up to them, and forecourts.
+    """
+
+    def __init__(
+        self, rng: np.random.Generator, layout: Layout, *, decoys: bool = False, hard: bool = False
+    ) -> None:
+        self.layout, self.is_hard, self._rng = layout, hard, rng
         self.strokes: list[Stroke] = []
         self._boxes: list[Box] = []
         self._urban = rng.random() < 0.8
@@ -32,11 +40,22 @@ class World:
         self._round_corners()
         self._pave(Road(self.path, 3.2), Surface.ROAD)
         if decoys:
-            added = Decoys(rng, layout, self.path)
+            added = Decoys(rng, layout, self.path, forecourts=self.may_have(0.6))
             self.strokes += added.strokes
             self._boxes = [box for box in self._boxes if not added.covers(box)] + added.boxes
         self.strokes.sort(key=lambda stroke: stroke.surface)
-        self.boxes = self._keep_clear(np.array(self._boxes, float).reshape(-1, 7))
+        boxes = np.array(self._boxes, float).reshape(-1, 7)
+        is_clear = self._is_clear(boxes, 0.0)
+        self.boxes: Array = boxes[is_clear]
+        if self.may_have(0.5):
+            pieces = _wall_pieces(boxes[~is_clear])
+            self.boxes = np.vstack(
+                [self.boxes, pieces[self._is_clear(pieces, 0.8 * self._pavement)]]
+            )
+
+    def may_have(self, chance: float) -> bool:
+        """Draw whether to add something that only a hard world has."""
+        return self.is_hard and self._rng.random() < chance
 
     def _pave(self, road: Road, surface: Surface) -> None:
         self.strokes.append(Stroke(surface, *road))
@@ -56,8 +75,9 @@ class World:
             if not exits.is_junction:
                 continue
             driven = [Road(spine[index::-1], widths[index - 1]), Road(spine[index:], widths[index])]
+            flare = TIGHT_FLARE if self.may_have(0.5) else FLARE
             for one, other in combinations(driven + arms, 2):
-                reach = int(max(one.width, other.width) / 2 + 2 + 14 * self._rng.random() ** 1.5)
+                reach = int(max(one.width, other.width) / 2 + 2 + flare * self._rng.random() ** 1.5)
                 start, end = one.points[reach], other.points[reach]
                 curve = (
                     (1 - share) ** 2 * start
@@ -147,8 +167,8 @@ class World:
         height = 1.45 if self._rng.random() < 0.85 else 2.3
         self._boxes.append(Box(Solid.CAR, centre[0], centre[1], yaw, 4.3, 1.8, height))
 
-    def _keep_clear(self, boxes: Array) -> Array:
-        """Drop cars that block a road's middle or the path, and all else that touches a road."""
+    def _is_clear(self, boxes: Array, margin: float) -> Array:
+        """Whether each car leaves the roads' middles free, and all else keeps off the roads."""
         outline = corners(boxes)
         probes = np.concatenate([outline, (outline + np.roll(outline, 1, 1)) / 2], 1) @ (1, 1j)
         cars, keep = boxes[:, 0] == Solid.CAR, np.ones(len(boxes), bool)
@@ -157,8 +177,19 @@ class World:
                 line = points @ (1, 1j)
                 near = np.abs(probes[:, :1] - line[::4]).min(1) < 20
                 gap = np.abs(probes[near, :, None] - line).min((1, 2))
-                keep[near] &= gap > np.where(cars[near], 1.25, width / 2 + 0.1)
-        return np.asarray(boxes[keep])
+                keep[near] &= gap > np.where(cars[near], 1.25, width / 2 + 0.1 + margin)
+        return keep
+
+
+def _wall_pieces(boxes: Array) -> Array:
+    """Cut up the walls and hedges, so that one which crosses a side road can end at its corner."""
+    pieces = []
+    for solid, x, y, yaw, length, width, height in boxes.tolist():
+        if solid in (Solid.HEDGE, Solid.WALL) and width < 1:
+            for along in np.arange(PIECE - length, length - PIECE, 2 * PIECE) / 2:
+                centre = x + along * np.cos(yaw), y + along * np.sin(yaw)
+                pieces.append(Box(solid, *centre, yaw, PIECE, width, height))
+    return np.array(pieces).reshape(-1, 7)
 
 
 class _Plot(NamedTuple):
