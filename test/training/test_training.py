@@ -141,10 +141,12 @@ def test_the_roadmap_recipe_trains_from_masks(data, good, tmp_path, capsys, monk
     ] == [7] * 4
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
+@pytest.mark.parametrize("memory", [0, 20])
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch, memory):
     from fptv_training import fitting
 
     monkeypatch.setattr(fitting, "CHECKPOINT_STEPS", 4)
+    monkeypatch.setattr(fitting, "AVERAGED_STEPS", 1)
 
     def train(name, stop_after=99):
         keras.utils.set_random_seed(0)
@@ -157,7 +159,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
                 raise KeyboardInterrupt
             return drawn[-1], drawn[-1].sum(1)
 
-        fitting.fit_steps(model, batch, 10, tmp_path / name)
+        fitting.fit_steps(model, batch, 10, tmp_path / name, memory=memory)
         return model.get_weights()[0], len(drawn)
 
     with pytest.raises(KeyboardInterrupt):
@@ -165,3 +167,20 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     (resumed, steps), (whole, _) = train("resumed.npz"), train("whole.npz")
     assert steps == 6
     assert np.allclose(resumed, whole)
+
+
+def test_averaging_steadies_the_weights_and_the_statistics_that_noise_keeps_moving(tmp_path):
+    from fptv_training import fitting
+
+    def errors(memory):
+        keras.utils.set_random_seed(0)
+        layers = [keras.layers.BatchNormalization(momentum=0.0), keras.layers.Dense(16)]
+        model = keras.Sequential([keras.Input((16,)), *layers])
+        model.compile(fitting.adamw(0.1, 0.0), "mse")
+        checkpoint = tmp_path / f"{memory}.npz"
+        fitting.fit_steps(
+            model, lambda r: r.normal(size=(2, 4, 16)), 400, checkpoint, memory=memory
+        )
+        return np.array([np.std(layers[0].moving_mean.numpy()), np.std(layers[1].bias.numpy())])
+
+    assert (errors(100) < 0.6 * errors(0)).all()
