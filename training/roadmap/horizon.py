@@ -11,7 +11,7 @@ from keras import layers, ops
 from fptv_ros.common.arrays import Array
 from fptv_ros.road import horizon_map as answer
 
-from ..fitting import cosine_adamw, fit_steps
+from ..fitting import adamw, fit_steps
 from ..muon import Muon
 from . import horizon_maps as truth
 from .scheme import HORIZON
@@ -19,6 +19,10 @@ from .variation import hazed
 
 BATCH = 32
 INPUTS = 6
+# Under a steady rate, the average of the weights errs less on real streets than an annealed set.
+RATE, MEMORY = 2e-3, 600
+DROPPED = 0.05  # the share of channels
+DETAIL = 1.2  # the weight on where and what a junction is, against whether it is there
 UNSURE = 2.0  # metres past `NEAR`, within which a cell may say either
 # What a raw output of 1 stands for, and what one of 0 does.
 _SCALES = np.array([1, 3, 3, 1, 1, 1, 1, 1, 1, 0.3, 0.3, 0.3, 0.3], np.float32)
@@ -30,10 +34,10 @@ def build() -> keras.Model:
     """Map the cells around the vehicle to an answer for each block of them."""
     cells = keras.Input((HORIZON.horizon_rows, HORIZON.horizon_columns, INPUTS), name="map")
     fine = _conv(_conv(cells, 16, 4, 2), 32, 4, 2)
-    fine = fine + _conv(fine, 32)
-    coarse = _conv(fine, 64, 4, 2)
+    fine = fine + _dropped(_conv(fine, 32))
+    coarse = _conv(_dropped(fine), 64, 4, 2)
     for _ in range(3):
-        coarse = coarse + _conv(coarse, 64)
+        coarse = coarse + _dropped(_conv(coarse, 64))
     x = _conv(fine + layers.UpSampling2D()(_conv(coarse, 32, 1)), 48)
     raw = layers.Conv2D(answer.CHANNELS, 1, kernel_initializer="zeros")(x)
     return keras.Model(cells, raw * _SCALES + _USUAL)
@@ -45,8 +49,13 @@ def _conv(x: Any, channels: int, size: int = 3, stride: int = 1) -> Any:
     return layers.ReLU()(layers.BatchNormalization(momentum=0.95)(x))
 
 
-def train_horizon(maps: Array, targets: Array, checkpoint: Path, steps: int) -> keras.Model:
+def _dropped(x: Any) -> Any:
+    return layers.SpatialDropout2D(DROPPED)(x)
+
+
+def train_horizon(data: dict[str, Array], checkpoint: Path, steps: int) -> keras.Model:
     """Fit the network to simulated maps."""
+    maps, targets = data["maps"], data["targets"]
 
     def batch(rng: np.random.Generator) -> tuple[Array, Array]:
         rows = rng.integers(len(maps), size=BATCH)
@@ -55,8 +64,8 @@ def train_horizon(maps: Array, targets: Array, checkpoint: Path, steps: int) -> 
         return hazed(rng, cells, HORIZON.grid), wanted
 
     model = build()
-    model.compile(cosine_adamw(4e-3, steps, 0.05, Muon), _loss)
-    fit_steps(model, batch, steps, checkpoint)
+    model.compile(adamw(RATE, 0.05, Muon), _loss)
+    fit_steps(model, batch, steps, checkpoint, memory=MEMORY)
     return model
 
 
@@ -89,5 +98,5 @@ def _loss(wanted: Any, given: Any) -> Any:
     angles = (errors * asked)[..., answer.APPROACH :]
     detail = 0.25 * ops.sum(position, -1) + 0.8 * ops.sum(classes, -1) + ops.sum(angles, -1)
     return 10 * (
-        presence * asked[..., answer.PRESENCE] + 0.6 * detail * asked[..., answer.APPROACH]
+        presence * asked[..., answer.PRESENCE] + DETAIL * detail * asked[..., answer.APPROACH]
     )

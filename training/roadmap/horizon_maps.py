@@ -1,6 +1,7 @@
 """The horizon's training maps, and what lies ahead on each."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -10,8 +11,8 @@ from fptv_ros.common.geometry import wrap
 from fptv_ros.junctions.exits import MANOEUVRES
 from fptv_ros.road.horizon_map import JUNCTIONS, HorizonMapper
 
-from .scheme import HORIZON
-from .trips import PLACES, Trip
+from .scheme import HORIZON, SCHEME
+from .trips import PLACES, Trip, simulate
 
 SHARE = 0.45  # of a trip's samples; neighbours are much alike
 FIRST = 3  # A map has at least this many frames.
@@ -20,6 +21,11 @@ OFF_ROUTE = math.radians(35)  # What lies past a turn this sharp is not on the r
 AHEAD, LEFT, CLASS, COUNTS, APPROACH = range(5)
 BEARINGS = slice(5, 8)
 NOWHERE = (1e3, 1e3, 0, 0, 0, *[math.nan] * 3)
+
+
+def simulate_horizons(seeds: Sequence[int]) -> dict[str, Array]:
+    """Use harder worlds than the reader's, so that the two networks err in different ways."""
+    return simulate(seeds, SCHEME, horizon_examples, hard=True)
 
 
 def horizon_examples(rng: np.random.Generator, trip: Trip) -> list[tuple[Array, Array]]:

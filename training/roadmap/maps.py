@@ -23,12 +23,7 @@ OFFSET, OFFSET_WEIGHT, MANOEUVRE, IS_FINAL = range(len(CLASSES), len(CLASSES) + 
 
 def simulate_maps(seeds: Sequence[int], scheme: Scheme) -> dict[str, Array]:
     """Return the reader's `maps` and their `targets`."""
-    return reader_set(simulate(seeds, scheme, places=reader_examples))
-
-
-def reader_set(simulated: dict[str, Array]) -> dict[str, Array]:
-    """Return the reader's `maps` and `targets`, of trips whose `places` were taken."""
-    return {"maps": simulated["places"], "targets": simulated["places_targets"]}
+    return simulate(seeds, scheme, reader_examples)
 
 
 def reader_examples(rng: np.random.Generator, trip: Trip) -> list[tuple[Array, Array]]:

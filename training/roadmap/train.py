@@ -7,7 +7,6 @@ from typing import Any
 import keras
 import numpy as np
 
-from fptv_ros.common.arrays import Array
 from fptv_ros.inference.model import write_manifest
 from fptv_ros.junctions.windows import Windows
 from fptv_ros.offline.evaluation.dataset import drives_in
@@ -19,12 +18,11 @@ from ..cache import run_folder, staged
 from ..export import export
 from . import fnet, reader, segmenter
 from .horizon import train_horizon
-from .horizon_maps import horizon_examples
+from .horizon_maps import simulate_horizons
 from .lessons import gather_lessons
-from .maps import reader_examples, reader_set, simulate_maps
+from .maps import simulate_maps
 from .scheme import HORIZON, SCHEME
-from .seeds import CALIBRATION_SEEDS, FNET_SEEDS, READER_SEEDS
-from .trips import simulate
+from .seeds import CALIBRATION_SEEDS, FNET_SEEDS, HORIZON_SEEDS, READER_SEEDS
 
 LICENCE = "Non-commercial use only: KITTI's CC BY-NC-SA 3.0, and CamVid's and BDD100K's terms"
 FULL = {
@@ -34,7 +32,8 @@ FULL = {
     "worlds": 2000,
     "calibration_worlds": 300,
     "reader_steps": 2500,
-    "horizon_steps": 3000,
+    "horizon_worlds": 2500,
+    "horizon_steps": 2000,
     "fnet_worlds": 100,
     "fnet_steps": 1500,
 }
@@ -59,14 +58,14 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     step = fnet.train_fnet(flow, work, sizes["fnet_steps"])
     export(step, folder / "fnet.onnx", flow["flow"][:1, 0], rng.uniform(-1, 1, (1, 2 * LSTM_UNITS)))
 
-    trips = staged(work / "trips.npz", lambda: _simulate_trips(sizes["worlds"]))
+    seeds = HORIZON_SEEDS[: sizes["horizon_worlds"]]
+    ahead = staged(work / "ahead.npz", lambda: simulate_horizons(seeds))
     keras.utils.set_random_seed(0)
-    ahead, steps = trips["ahead"], sizes["horizon_steps"]
-    network = train_horizon(ahead, trips["ahead_targets"], work / "horizon.npz", steps)
-    export(network, folder / HORIZON_FILE, ahead[:1] / 255)
+    network = train_horizon(ahead, work / "horizon.npz", sizes["horizon_steps"])
+    export(network, folder / HORIZON_FILE, ahead["maps"][:1] / 255)
 
+    maps = staged(work / "maps.npz", lambda: simulate_maps(READER_SEEDS[: sizes["worlds"]], SCHEME))
     keras.utils.set_random_seed(0)
-    maps = reader_set(trips)
     network = reader.build(SCHEME.map_size)
     reader.train_reader(
         network,
@@ -81,7 +80,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
         "segmenter_images": {name: len(group) for name, group in lessons.items()},
         "segmenter_drives": [folder.name for folder in drives_in(data)],
         "reader_maps": len(maps["maps"]),
-        "horizon_maps": len(ahead),
+        "horizon_maps": len(ahead["maps"]),
     }
     finish_model(
         folder,
@@ -95,10 +94,6 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
         training=training,
         preprocessing=asdict(SCHEME) | asdict(HORIZON),
     )
-
-
-def _simulate_trips(worlds: int) -> dict[str, Array]:
-    return simulate(READER_SEEDS[:worlds], SCHEME, ahead=horizon_examples, places=reader_examples)
 
 
 def finish_model(

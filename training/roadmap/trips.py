@@ -45,28 +45,25 @@ class Trip(NamedTuple):
     scale: float
 
 
-Examples = Callable[[np.random.Generator, Trip], list[tuple[Array, Array]]]
+Taker = Callable[[np.random.Generator, Trip], list[tuple[Array, Array]]]
 
 
-def simulate(seeds: Sequence[int], scheme: Scheme, **takers: Examples) -> dict[str, Array]:
-    """Drive one trip for each seed. Return each taker's maps by its name, and `NAME_targets`."""
-    jobs = (delayed(_examples)(seed, scheme, takers) for seed in seeds)
-    trips = list(tqdm(Parallel(-1, return_as="generator")(jobs), "trips", len(seeds), disable=None))
-    return {
-        name + suffix: np.stack([pair[part] for trip in trips for pair in trip[name]])
-        for name in takers
-        for part, suffix in enumerate(("", "_targets"))
-    }
+def simulate(
+    seeds: Sequence[int], scheme: Scheme, take: Taker, *, hard: bool = False
+) -> dict[str, Array]:
+    """Drive one trip for each seed, and return the `maps` and `targets` that are taken of them."""
+    jobs = (delayed(_examples)(seed, scheme, take, hard=hard) for seed in seeds)
+    trips = tqdm(Parallel(-1, return_as="generator")(jobs), "trips", len(seeds), disable=None)
+    maps, targets = zip(*(pair for trip in trips for pair in trip), strict=True)
+    return {"maps": np.stack(maps), "targets": np.stack(targets)}
 
 
-def _examples(
-    seed: int, scheme: Scheme, takers: dict[str, Examples]
-) -> dict[str, list[tuple[Array, Array]]]:
+def _examples(seed: int, scheme: Scheme, take: Taker, *, hard: bool) -> list[tuple[Array, Array]]:
     rng = np.random.default_rng(seed)
     classes = [CLASSES[index] for index in rng.choice(len(CLASSES), PLACES, p=CLASS_ODDS)]
     layout = plan(rng, classes, GAPS, rng.choice(WINDINGS))
-    trip = _drive(rng, World(rng, layout, decoys=True), scheme)
-    return {name: take(np.random.default_rng([seed, 1]), trip) for name, take in takers.items()}
+    trip = _drive(rng, World(rng, layout, decoys=True, hard=hard), scheme)
+    return take(np.random.default_rng([seed, 1]), trip)
 
 
 def _drive(rng: np.random.Generator, world: World, scheme: Scheme) -> Trip:
