@@ -17,16 +17,17 @@ MIN_FRAMES = 3
 DOUBTED_GLANCES = 4  # in a row that show no street, after which nothing is detected
 MIN_APPROACH = 12.0  # metres from which a junction must have been in view
 GATE = 9.0  # metres from a track, within which a sighting is of it
-FRESHNESS = 0.6  # the weight of each new sighting. A map already holds the frames before it.
-DETAIL = 0.8  # its weight in where and what the junction is, which nearer frames show better
+# A map already holds the frames before it, so a track believes a surer sighting at once.
+FADING = 0.6  # the weight of a less sure one, or of none
+DETAIL = 0.8  # each sighting's weight in where and what the junction is
 NAMED, LOST = 0.3, 0.05  # the probabilities at which a track gets its id, and is given up
 PASSED = -3.0  # metres ahead, from which nothing more is seen of a junction
 FAR = 50.0  # metres
 FORGOTTEN = 30.0  # metres driven after that
-# From afar a track lags its sightings, which share their belief among many cells, so it is too
-# doubtful. Between these ranges, its odds come to be raised to a power and multiplied by a gain.
-DOUBTFUL = 20.0, 30.0  # metres
-POWERS, GAINS = (1.0, 1.4), (1.0, 2.6)
+# From afar, sightings share their belief among many cells, and are too sure of the class. From near
+# it is the other way about. At these ranges, odds are raised to a power and multiplied by a gain.
+CORRECTED = 15.0, 30.0  # metres
+POWERS, GAINS, CLASS_POWERS = (1.2, 1.0), (0.5, 3.0), (1.45, 0.85)
 
 
 @dataclass(eq=False)
@@ -38,12 +39,15 @@ class Track:
     passed_at: float | None = None  # metres driven
 
     def calibrated(self, glance: Glance) -> Sighting:
-        """Return the sighting, with a probability that holds at its range from a glance."""
+        """Return the sighting, with probabilities that hold at its range from a glance."""
         seen = self.sighting
         metres = seen.centre.gap(glance.pose) / glance.unit
-        power, gain = (float(np.interp(metres, DOUBTFUL, ends)) for ends in (POWERS, GAINS))
+        power, gain, class_power = (
+            float(np.interp(metres, CORRECTED, ends)) for ends in (POWERS, GAINS, CLASS_POWERS)
+        )
         there, absent = gain * seen.probability**power, max(1 - seen.probability, 0) ** power
-        return seen._replace(probability=there / (there + absent))
+        odds = seen.scores**class_power
+        return seen._replace(probability=there / (there + absent), scores=odds / odds.sum())
 
 
 class Tracker:
@@ -89,8 +93,7 @@ class Tracker:
                 if _ahead(glance, seen) > max(
                     PASSED, MIN_APPROACH + (first - distance) / glance.unit
                 ):
-                    doubted = seen._replace(probability=FRESHNESS * seen.probability)
-                    self.tracks.append(Track(doubted))
+                    self.tracks.append(Track(seen))
             elif track in unseen:
                 unseen.remove(track)
                 if track.passed_at is None:
@@ -105,7 +108,7 @@ class Tracker:
         if _ahead(glance, old) < PASSED:
             track.passed_at = distance
         elif not seen:
-            track.sighting = old._replace(probability=(1 - FRESHNESS) * old.probability)
+            track.sighting = old._replace(probability=(1 - FADING) * old.probability)
         if not track.id and track.sighting.probability >= NAMED:
             self._count += 1
             track.id = f"detected-{self._count}"
@@ -141,7 +144,7 @@ def _gap(one: Sighting, other: Sighting) -> float:
 
 def _blend(old: Sighting, new: Sighting) -> Sighting:
     """Mix two sightings. The surer of them has more say in where and what the junction is."""
-    probability = old.probability + FRESHNESS * (new.probability - old.probability)
+    probability = new.probability + (1 - FADING) * max(old.probability - new.probability, 0)
     say = DETAIL * new.probability
     share = say / (say + (1 - DETAIL) * old.probability)
     return Sighting(

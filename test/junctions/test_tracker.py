@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from fptv_ros import Announcement, Frame, Odometry, Pose
 from fptv_ros.junctions.recipe import Reading
 from fptv_ros.junctions.sighting import Sighting
+from fptv_ros.junctions.sources.detected import SURE
 from fptv_ros.offline.replay import play
 from fptv_ros.road.visibility import Unreadable
 from support import TICK, Spy, along, finals, spy_classifier
@@ -21,6 +22,7 @@ class Seer(Spy):
     """`belief` gives the probability of the junction at x = 70 from the metres still to go."""
 
     ground_map = fault = None
+    sees = T_JUNCTION
 
     def __init__(self, belief, reads=T_JUNCTION, jitter=lambda: 0.0):
         super().__init__(reads_inside=True)
@@ -35,7 +37,7 @@ class Seer(Spy):
 
     def at(self, x, y):
         probability = self.belief(70 - self.pose.x)
-        return Sighting(Pose(x, y, 0), np.eye(2), probability, T_JUNCTION, np.array([1.5, 0, -1.5]))
+        return Sighting(Pose(x, y, 0), np.eye(2), probability, self.sees, np.array([1.5, 0, -1.5]))
 
     def sightings(self):
         seen = self.at(70 + self.jitter(), self.jitter())
@@ -67,30 +69,59 @@ def test_a_flickering_junction_keeps_one_id_to_its_final_result(seed):
     assert results[1].centre.x == pytest.approx(70, abs=2)
 
 
-@pytest.mark.parametrize(("belief", "from_afar"), [(0.35, 0.48), (0.7, 0.85), (1.0, 1.0)])
-def test_a_probability_is_raised_from_afar_and_left_alone_from_near(belief, from_afar):
-    _, horizons = run(Seer(lambda _: belief))
-    said = {70 - h.frame: h.junctions[0].probability for h in horizons if h.junctions}
-    assert said[26] == pytest.approx(from_afar, abs=0.02)
-    assert said[16] == pytest.approx(belief, abs=0.001)
+@pytest.mark.parametrize(
+    ("belief", "from_afar", "from_near"), [(0.35, 0.55, 0.19), (0.7, 0.86, 0.58), (1.0, 1.0, 1.0)]
+)
+def test_a_probability_is_raised_from_afar_and_lowered_from_near(belief, from_afar, from_near):
+    classifier, said = spy_classifier(spy=Seer(lambda _: belief)), {}
+    for event in along(range(60)):
+        classifier.push(event)
+        tracker = classifier._tracker
+        for track in tracker.tracks:
+            said[70 - tracker.glance.pose.x] = track.calibrated(tracker.glance).probability
+    assert [said[26], said[14]] == pytest.approx([from_afar, from_near], abs=0.02)
 
 
-def test_a_track_follows_a_corrected_place_sooner_than_a_corrected_belief():
+def test_the_class_is_softened_from_afar_and_sharpened_from_near():
+    seer = Seer(lambda _: 0.9)
+    seer.sees = 0.7 * T_JUNCTION + 0.3 * np.eye(7)[6]
+    said = {70 - h.frame: h.junctions[0].confidence for h in run(seer)[1] if h.junctions}
+    assert [said[32], said[14]] == pytest.approx([0.67, 0.77], abs=0.01)
+
+
+@pytest.mark.parametrize(("before", "after", "held"), [(0.5, 0.9, 0.9), (0.9, 0.5, 0.66)])
+def test_a_track_believes_at_once_and_doubts_by_degrees(before, after, held):
+    classifier = spy_classifier(spy=Seer(lambda gap: before if gap > 18 else after))
+    list(map(classifier.push, along(range(53))))
+    (track,) = classifier._tracker.tracks
+    assert track.sighting.probability == pytest.approx(held)
+
+
+def test_a_track_follows_a_corrected_place():
     seer = Seer(lambda gap: 0.5 if gap > 18 else 0.9, jitter=lambda: 4.0 * (seer.pose.x < 52))
     _, horizons = run(seer)
     first = next(h.junctions[0] for h in horizons[40:] if h.junctions[0].left < 3.9)
-    assert (first.probability, first.left) == pytest.approx((0.74, 0.49), abs=0.01)
+    assert first.left == pytest.approx(0.49, abs=0.01)
+
+
+@pytest.mark.parametrize(("belief", "stages"), [(0.72, []), (0.78, ["early", "final"])])
+def test_windows_open_by_the_probability_that_is_published(belief, stages):
+    results, horizons = run(Seer(lambda _: belief))
+    assert [result.stage for result in results] == stages
+    said = next(h.junctions[0].probability for h in horizons if h.frame == 60)
+    assert (said >= SURE) == bool(stages)
 
 
 @pytest.mark.parametrize("change", [{}, {"picture": None}], ids=["made anew", "rejected"])
 def test_a_revised_sample_is_not_counted_again(change):
-    classifier = spy_classifier(spy=Seer(lambda _: 0.7))
-    list(map(classifier.push, along(range(38))))
+    classifier = spy_classifier(spy=Seer(lambda gap: 0.9 if gap > 33 else 0.4))
+    list(map(classifier.push, along(range(41))))
     (track,) = classifier._tracker.tracks
     before, samples = track.sighting.probability, classifier.route.samples
     samples[-1] = replace(samples[-1], **change)
     classifier._tracker.update(classifier.route)
-    assert track.sighting.probability == before < 0.69
+    assert track.sighting.probability == before
+    assert 0.41 < before < 0.9
 
 
 def test_the_horizon_does_not_wait_for_a_window_to_be_read():

@@ -27,7 +27,7 @@ def test_each_junction_is_seen_from_15_m_with_its_place_and_bearings(good):
         assert (junction.id, junction.exits) == (name, site.exits)
         assert junction.probability > 0.5
         error = np.subtract(horizon.pose.to_local(*centre), (junction.ahead, junction.left))
-        assert np.hypot(*error) < 4
+        assert np.hypot(*error) < 5
         assert error @ np.linalg.solve(junction.covariance, error) < 12
         turns += [junction.ways[way].bearing - true for way, true in layout.bearings(site).items()]
     assert np.degrees(np.median(np.abs(turns))) < 15

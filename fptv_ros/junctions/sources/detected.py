@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from fptv_ros.junctions.sighting import Sighting
-from fptv_ros.junctions.tracker import Tracker
+from fptv_ros.junctions.tracker import Track, Tracker
 from fptv_ros.motion.route import Route
 from fptv_ros.motion.synchroniser import Tick
 
 from .base import Junction, Source, SourceKind
 
-SURE = 0.8  # From this near, most that the horizon is less sure of are driveways.
+SURE = 0.65  # From this near, most that the horizon is less sure of are driveways.
 FORESEEN = 5.0  # metres. A junction that is first believed any nearer has no early result.
 
 
@@ -30,14 +30,13 @@ class DetectedSource(Source):
     def update(self, tick: Tick, route: Route) -> Iterator[Junction]:
         """Yield the junctions that have come near enough, or have moved since."""
         self._tracker.update(route)
-        tracks = {track.id: track.sighting for track in self._tracker.tracks if track.id}
+        tracks = {track.id: track for track in self._tracker.tracks if track.id}
         self._done &= tracks.keys()
-        for name, seen in tracks.items():
+        for name, track in tracks.items():
+            seen = track.sighting
             before, foreseen = self._yielded.get(name, (None, False))
             if before is None:
-                gap = seen.centre.gap(route.now.pose) / route.unit
-                is_due = seen.probability >= SURE and gap <= self._early
-                if name in self._done or not (is_due and self._tracker.glance):
+                if name in self._done or not self._is_due(track, route):
                     continue
                 ahead, _ = route.now.pose.to_local(*seen.centre[:2])
                 foreseen = ahead / route.unit >= min(FORESEEN, self._early / 2)
@@ -46,6 +45,10 @@ class DetectedSource(Source):
                 yield Junction(
                     name, *seen.centre[:2], foreseen=foreseen, covariance=seen.covariance
                 )
+
+    def _is_due(self, track: Track, route: Route) -> bool:
+        glance, gap = self._tracker.glance, track.sighting.centre.gap(route.now.pose) / route.unit
+        return bool(glance and gap <= self._early and track.calibrated(glance).probability >= SURE)
 
     def closed(self, junction: Junction) -> None:
         """Never yield a junction again once it has had its final result."""
