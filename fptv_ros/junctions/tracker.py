@@ -37,6 +37,7 @@ class Track:
     sighting: Sighting
     id: str = ""
     passed_at: float | None = None  # metres driven
+    earlier: float = 0.0  # its probability one sample ago
 
     def calibrated(self, glance: Glance) -> Sighting:
         """Return the sighting, with probabilities that hold at its range from a glance."""
@@ -88,6 +89,9 @@ class Tracker:
 
     def _follow(self, glance: Glance, distance: float, first: float) -> None:
         unseen = list(self.tracks)
+        for track in unseen:
+            if track.passed_at is None:
+                track.earlier = track.sighting.probability
         for seen in glance.sightings():
             if (track := _owner(self.tracks, seen, GATE * glance.unit)) is None:
                 if _ahead(glance, seen) > max(

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from fptv_ros import Announcement, Frame, Odometry, Pose
 from fptv_ros.junctions.recipe import Reading
 from fptv_ros.junctions.sighting import Sighting
-from fptv_ros.junctions.sources.detected import SURE
 from fptv_ros.offline.replay import play
 from fptv_ros.road.visibility import Unreadable
 from support import TICK, Spy, along, finals, spy_classifier
@@ -105,11 +104,19 @@ def test_a_track_follows_a_corrected_place():
 
 
 @pytest.mark.parametrize(("belief", "stages"), [(0.72, []), (0.78, ["early", "final"])])
-def test_windows_open_by_the_probability_that_is_published(belief, stages):
+def test_windows_open_at_the_documented_probability(belief, stages):
     results, horizons = run(Seer(lambda _: belief))
     assert [result.stage for result in results] == stages
     said = next(h.junctions[0].probability for h in horizons if h.frame == 60)
-    assert (said >= SURE) == bool(stages)
+    assert (said >= 0.65) == bool(stages)
+
+
+@pytest.mark.parametrize("usual", [0.0, 0.5])
+@pytest.mark.parametrize("at", [10, 8, 6])
+def test_one_frame_alone_opens_no_window(usual, at):
+    results, horizons = run(Seer(lambda gap: 0.99 if gap == at else usual))
+    assert max(j.probability for horizon in horizons for j in horizon.junctions) > 0.9
+    assert results == []
 
 
 @pytest.mark.parametrize("change", [{}, {"picture": None}], ids=["made anew", "rejected"])

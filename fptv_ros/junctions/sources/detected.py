@@ -9,7 +9,9 @@ from fptv_ros.motion.synchroniser import Tick
 
 from .base import Junction, Source, SourceKind
 
-SURE = 0.65  # From this near, most that the horizon is less sure of are driveways.
+# A track's probability before it is corrected by range, now and one sample ago. From this near,
+# most that it is less sure of are driveways, and one frame alone must not open a window.
+SURE, SURE_EARLIER = 0.75, 0.55
 FORESEEN = 5.0  # metres. A junction that is first believed any nearer has no early result.
 
 
@@ -47,8 +49,9 @@ class DetectedSource(Source):
                 )
 
     def _is_due(self, track: Track, route: Route) -> bool:
-        glance, gap = self._tracker.glance, track.sighting.centre.gap(route.now.pose) / route.unit
-        return bool(glance and gap <= self._early and track.calibrated(glance).probability >= SURE)
+        is_sure = track.sighting.probability >= SURE and track.earlier >= SURE_EARLIER
+        is_near = track.sighting.centre.gap(route.now.pose) / route.unit <= self._early
+        return is_sure and is_near and self._tracker.glance is not None
 
     def closed(self, junction: Junction) -> None:
         """Never yield a junction again once it has had its final result."""
