@@ -50,7 +50,7 @@ def fit_steps(
     """
     model.optimizer.build(model.trainable_variables)
     averages = [(keras.Variable(weight.numpy()), weight) for weight in model.weights if memory]
-    variables = [*model.weights, *model.optimizer.variables, *(mean for mean, _ in averages)]
+    variables = [*model.variables, *model.optimizer.variables, *(mean for mean, _ in averages)]
     if checkpoint.exists():
         with np.load(checkpoint) as stored:
             for index, variable in enumerate(variables):

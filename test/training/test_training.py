@@ -150,7 +150,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch, m
 
     def train(name, stop_after=99):
         keras.utils.set_random_seed(0)
-        model, drawn = keras.Sequential([keras.Input((3,)), keras.layers.Dense(1)]), []
+        layers = [keras.Input((3,)), keras.layers.Dropout(0.3), keras.layers.Dense(1)]
+        model, drawn = keras.Sequential(layers), []
         model.compile(fitting.cosine_adamw(0.1, 10, 0.01), "mse")
 
         def batch(rng):

@@ -11,6 +11,7 @@ from keras import layers, ops
 from fptv_ros.common.arrays import Array
 from fptv_ros.road import horizon_map as answer
 
+from ..cache import run_folder
 from ..fitting import adamw, fit_steps
 from ..muon import Muon
 from . import horizon_maps as truth
@@ -53,7 +54,7 @@ def _dropped(x: Any) -> Any:
     return layers.SpatialDropout2D(DROPPED)(x)
 
 
-def train_horizon(data: dict[str, Array], checkpoint: Path, steps: int) -> keras.Model:
+def train_horizon(data: dict[str, Array], work: Path, steps: int) -> keras.Model:
     """Fit the network to simulated maps."""
     maps, targets = data["maps"], data["targets"]
 
@@ -65,6 +66,7 @@ def train_horizon(data: dict[str, Array], checkpoint: Path, steps: int) -> keras
 
     model = build()
     model.compile(adamw(RATE, 0.05, Muon), _loss)
+    checkpoint = run_folder(work, BATCH, RATE, MEMORY, DROPPED, DETAIL) / "horizon.npz"
     fit_steps(model, batch, steps, checkpoint, memory=MEMORY)
     return model
 

@@ -61,7 +61,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
     seeds = HORIZON_SEEDS[: sizes["horizon_worlds"]]
     ahead = staged(work / "ahead.npz", lambda: simulate_horizons(seeds))
     keras.utils.set_random_seed(0)
-    network = train_horizon(ahead, work / "horizon.npz", sizes["horizon_steps"])
+    network = train_horizon(ahead, work, sizes["horizon_steps"])
     export(network, folder / HORIZON_FILE, ahead["maps"][:1] / 255)
 
     maps = staged(work / "maps.npz", lambda: simulate_maps(READER_SEEDS[: sizes["worlds"]], SCHEME))
