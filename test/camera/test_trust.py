@@ -196,7 +196,10 @@ def test_the_horizon_does_not_wait_for_the_checks_of_a_trusted_camera(good, monk
 
 
 def test_a_listener_that_raises_loses_no_check(good):
-    def fail(_):
+    heard = []
+
+    def fail(horizon):
+        heard.append(horizon)
         raise LookupError
 
     classifier = good.pipeline.classifier()
@@ -205,3 +208,4 @@ def test_a_listener_that_raises_loses_no_check(good):
         with suppress(LookupError):
             classifier.push(event)
         assert not classifier.sampler.inspector.catch_up()
+    assert len(heard) > 20

@@ -1,6 +1,7 @@
 import os
 from concurrent.futures import BrokenExecutor
 
+import cv2
 import numpy as np
 import pytest
 
@@ -17,6 +18,15 @@ def make(rng):
 @pytest.mark.parametrize("steps", [range(0), range(1), range(7, 90)])
 def test_batches_made_ahead_are_those_made_in_turn(steps):
     np.testing.assert_equal(list(on_all_cores(make, steps)), list(in_turn(make, steps)))
+
+
+def test_opencv_gets_its_threads_back():
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    list(on_all_cores(make, range(2)))
+    after = cv2.getNumThreads()
+    cv2.setNumThreads(before)
+    assert after == 3
 
 
 def test_an_error_in_a_worker_reaches_the_training_loop():
