@@ -27,7 +27,7 @@ BANKS = -0.12, 0.2  # the steepest slopes beside a road
 class FaultyEye:
     """Masks for a run of frames, of a world that is to seem `scale` times as large.
 
-    `severity` is 0 for a clean view and about 1 for a hard one.
+    `severity` is about 0.1 for a clean view and 1 for a hard one.
     """
 
     def __init__(

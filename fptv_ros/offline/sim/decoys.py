@@ -107,7 +107,7 @@ class Decoys:
                 self._stand(Solid.CAR, line[at], yaw, 4.3, 1.8, 1.45)
 
     def _add_forecourts(self) -> None:
-        """Lay some beside plain road, and some across the far side of T-junctions."""
+        """Lay some beside the road, at times up to a junction, and some opposite T-junctions."""
         rng, layout = self._rng, self._layout
         for metre in self._on_plain_road(55, 0.75 * CLEAR):
             stretch = layout.spine[metre : metre + rng.integers(3, 22)]
