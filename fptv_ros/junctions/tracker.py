@@ -89,9 +89,9 @@ class Tracker:
 
     def _follow(self, glance: Glance, distance: float, first: float) -> None:
         unseen = list(self.tracks)
-        for track in unseen:
-            if track.passed_at is None:
-                track.earlier = track.sighting.probability
+        for old in unseen:
+            if old.passed_at is None:
+                old.earlier = old.sighting.probability
         for seen in glance.sightings():
             if (track := _owner(self.tracks, seen, GATE * glance.unit)) is None:
                 if _ahead(glance, seen) > max(
