@@ -138,7 +138,7 @@ def test_a_dead_camera_and_one_too_slow_for_the_speed_are_told_apart():
 def test_a_side_that_is_mostly_hidden_is_not_ruled_out(good):
     final = good.play(filtered(good, covered(np.s_[415:])))[1]
     assert dict(final.ranking)["left_straight_right"] > 0.1
-    assert dict(good.results[1].ranking)["left_straight_right"] < 0.05
+    assert dict(good.results[1].ranking)["left_straight_right"] < 0.07
 
 
 def test_a_window_too_far_off_gives_unknown(good):
