@@ -101,10 +101,13 @@ class Decoys:
         offset = (self._layout.widths[metre] + depth) / 2 * rng.choice([-1, 1])
         line, full = self._spine.beside(offset)[metre : metre + length], rng.random()
         self.strokes.append(Stroke(Surface.BAY, line, depth))
-        for at in range(0, length, 3):
-            if rng.random() < full:
-                yaw = self._spine.headings[metre + at] + np.pi / 2
-                self._stand(Solid.CAR, line[at], yaw, 4.3, 1.8, 1.45)
+        self._park_across(line, self._spine.headings[metre:], full)
+
+    def _park_across(self, line: Array, headings: Array, full: float) -> None:
+        """Fill a share of the spaces along a line with cars that stand square to the road."""
+        for place, heading in zip(line[::3], headings[::3], strict=False):
+            if self._rng.random() < full:
+                self._stand(Solid.CAR, place, heading + np.pi / 2, 4.3, 1.8, 1.45)
 
     def _add_forecourts(self) -> None:
         """Lay some beside the road, at times up to a junction, and some opposite T-junctions."""
@@ -132,9 +135,7 @@ class Decoys:
         line = road.beside(side * offset)
         self.strokes.append(Stroke(Surface.BAY, line, depth))
         parked = road.beside(side * offset + depth * rng.uniform(-0.3, 0.3, len(line)))
-        for at in range(0, len(line), 3):
-            if rng.random() < full:
-                self._stand(Solid.CAR, parked[at], headings[at] + np.pi / 2, 4.3, 1.8, 1.45)
+        self._park_across(parked, headings, full)
         behind = road.beside(side * (offset + depth / 2 + 3))[middle]
         self._stand(Solid.HOUSE, behind, headings[middle], len(line) + depth, 5, 4)
         if rng.random() < 0.4:
