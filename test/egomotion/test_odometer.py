@@ -1,5 +1,6 @@
 """Motion from the camera, on a rendered drive with one thing changed at a time."""
 
+import gc
 import math
 import tracemalloc
 from collections import Counter
@@ -196,13 +197,16 @@ def test_frames_that_are_lost_shed_or_corrupt_are_bridged(images, truth):
 def test_memory_does_not_grow(images):
     odometer, sizes = Odometer(CAMERA, None, DroppedInput()), []
     given = frames([*images[:25], *images[25:0:-1]] * 4)
+    gc.freeze()  # Each collection then skips what earlier tests left.
     tracemalloc.start()
     try:
         for frame in given:
             list(odometer.take(frame, MOUNT))
+            gc.collect()
             sizes.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
+        gc.unfreeze()
     assert max(sizes[-50:]) - max(sizes[50:100]) < 30_000
 
 
