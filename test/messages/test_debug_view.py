@@ -19,7 +19,7 @@ def test_the_view_shows_the_present_and_nothing_older(good, monkeypatch):
             event = event._replace(load=lambda frame=event: frame.load() * 0)  # noqa: PLW2901
         for result in classifier.push(event):
             view.remember(result)
-        if isinstance(event, Frame) and event.number in (centre - 8, blind + 25):
+        if isinstance(event, Frame) and event.number in (centre - 12, blind + 25):
             written.clear()
             pictures[event.number], texts[event.number] = view.draw(classifier), "|".join(written)
     near, later = texts.values()
@@ -29,7 +29,7 @@ def test_the_view_shows_the_present_and_nothing_older(good, monkeypatch):
     assert "ahead: not known" in later
     assert "detected-1" not in later
 
-    ground = pictures[centre - 8][:MAP, FRAME[0] :]
+    ground = pictures[centre - 12][:MAP, FRAME[0] :]
     exits, driven = (np.argwhere((ground == colour).all(2)) for colour in (EXIT, DRIVEN))
     assert exits[:, 0].max() < driven[:, 0].min() + 4  # The lines may touch.
     assert abs(driven[:, 1].mean() - ground.shape[1] / 2) < 5
