@@ -4,13 +4,12 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-import numpy as np
-
 from fptv_ros.camera.pair import MAX_BASELINE
 from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.faults import Fault
 from fptv_ros.motion.route import Route, Sample
 
+from .reliability import calibrated
 from .sighting import Glance, Lookout, Sighting
 
 MIN_FRAMES = 3
@@ -24,10 +23,6 @@ NAMED, LOST = 0.3, 0.05  # the probabilities at which a track gets its id, and i
 PASSED = -3.0  # metres ahead, from which nothing more is seen of a junction
 FAR = 50.0  # metres
 FORGOTTEN = 30.0  # metres driven after that
-# From afar, sightings share their belief among many cells, and are too sure of the class. From near
-# it is the other way about. At these ranges, odds are raised to a power and multiplied by a gain.
-CORRECTED = 15.0, 30.0  # metres
-POWERS, GAINS, CLASS_POWERS = (1.2, 1.0), (0.5, 3.0), (1.45, 0.85)
 
 
 @dataclass(eq=False)
@@ -41,14 +36,7 @@ class Track:
 
     def calibrated(self, glance: Glance) -> Sighting:
         """Return the sighting, with probabilities that hold at its range from a glance."""
-        seen = self.sighting
-        metres = seen.centre.gap(glance.pose) / glance.unit
-        power, gain, class_power = (
-            float(np.interp(metres, CORRECTED, ends)) for ends in (POWERS, GAINS, CLASS_POWERS)
-        )
-        there, absent = gain * seen.probability**power, max(1 - seen.probability, 0) ** power
-        odds = seen.scores**class_power
-        return seen._replace(probability=there / (there + absent), scores=odds / odds.sum())
+        return calibrated(self.sighting, self.sighting.centre.gap(glance.pose) / glance.unit)
 
 
 class Tracker:

@@ -69,7 +69,7 @@ def test_a_flickering_junction_keeps_one_id_to_its_final_result(seed):
 
 
 @pytest.mark.parametrize(
-    ("belief", "from_afar", "from_near"), [(0.35, 0.55, 0.19), (0.7, 0.86, 0.58), (1.0, 1.0, 1.0)]
+    ("belief", "from_afar", "from_near"), [(0.35, 0.51, 0.13), (0.7, 0.84, 0.55), (1.0, 1.0, 1.0)]
 )
 def test_a_probability_is_raised_from_afar_and_lowered_from_near(belief, from_afar, from_near):
     classifier, said = spy_classifier(spy=Seer(lambda _: belief)), {}
@@ -85,7 +85,7 @@ def test_the_class_is_softened_from_afar_and_sharpened_from_near():
     seer = Seer(lambda _: 0.9)
     seer.sees = 0.7 * T_JUNCTION + 0.3 * np.eye(7)[6]
     said = {70 - h.frame: h.junctions[0].confidence for h in run(seer)[1] if h.junctions}
-    assert [said[32], said[14]] == pytest.approx([0.67, 0.77], abs=0.01)
+    assert [said[32], said[14]] == pytest.approx([0.69, 0.78], abs=0.01)
 
 
 @pytest.mark.parametrize(("before", "after", "held"), [(0.5, 0.9, 0.9), (0.9, 0.5, 0.66)])
