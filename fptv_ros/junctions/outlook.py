@@ -31,6 +31,8 @@ class Outlook:
     def __init__(self, tracker: Tracker | None) -> None:
         self.listener: Callable[[Horizon], None] | None = None
         self._tracker, self._due = tracker, 0
+        self._glance: Glance | None = None
+        self._tracked: dict[str, Sighting] = {}
 
     def update(self, tick: Tick, route: Route, known: Iterable[Junction]) -> None:
         """Follow the vehicle by one tick. `known` are the junctions whose windows are open."""
@@ -48,8 +50,10 @@ class Outlook:
             return
         self._due = (self._due if abs(stamp - self._due) <= JITTER else stamp) + PERIOD
         pose, glance = tick.point.pose, tracker.glance
-        tracked = {track.id: track.calibrated(glance) for track in tracker.tracks if track.id}
-        seen = {name: one for name, one in tracked.items() if one.probability >= LISTED}
+        if glance is not self._glance:  # The tracks change only with it.
+            self._glance = glance
+            self._tracked = {t.id: t.calibrated(glance) for t in tracker.tracks if t.id}
+        seen = {name: one for name, one in self._tracked.items() if one.probability >= LISTED}
         for junction in known:
             if junction.covariance is None:  # It is not the tracker's own.
                 seen[junction.id] = _as_known(junction, seen, glance)

@@ -1,5 +1,6 @@
 """The tracker and the horizon, with a lookout that sees what each test tells it to."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +33,7 @@ class Seer(Spy):
 
     def glance(self, samples, unit):
         self.pose, self.unit = samples[-1].pose, unit
-        return self
+        return copy(self)
 
     def at(self, x, y):
         probability = self.belief(70 - self.pose.x)
