@@ -106,7 +106,8 @@ class Sampler:
         except BadMessageError:  # The lens may yet come.
             return Preview(image)
         reduced = shrink(image, lens, *self._recipe.detail)
-        if not (deeply and (mount := self.inspector.calm_mount)):
+        is_steady = self.calibration.estimator.is_settled  # Until then, each frame moves the mount.
+        if not (deeply and is_steady and (mount := self.inspector.calm_mount)):
             return Preview(image, lens, reduced)
         mount = self._on_street(mount)
         picture = self._recipe.anticipate(self._recipe.prepare(*reduced, mount))
