@@ -3,6 +3,7 @@ import json
 import os
 import re
 import resource
+import select
 import shutil
 import signal
 import subprocess
@@ -138,6 +139,21 @@ def test_ctrl_c_stops_every_job(good):
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert process.communicate()[1].endswith(b"fptv: error: interrupted\n")
+    assert process.returncode == 130
+
+
+def test_json_lines_come_before_the_drive_ends(good, tmp_path):
+    drive = shutil.copytree(good.folder, tmp_path / "drive")
+    last = max(drive.glob("image_2/*"))
+    last.unlink()
+    os.mkfifo(last)  # It never opens, so the drive never ends.
+    command = [*FPTV, "replay", drive, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        has_printed = select.select([process.stdout], [], [], 60)[0]
+        process.send_signal(signal.SIGINT)
+        lines = process.communicate()[0].splitlines()
+    assert has_printed
+    assert json.loads(lines[0])["stage"] == "early"
     assert process.returncode == 130
 
 

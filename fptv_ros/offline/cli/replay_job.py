@@ -1,6 +1,7 @@
 """One drive of `fptv replay`, and what came of it."""
 
 import argparse
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
@@ -32,13 +33,14 @@ from .drive_options import load_drive
 from .options import describe_dropped, load_pipeline
 from .progress import with_progress
 
+Line = dict[str, Any]
+
 
 @dataclass
 class Outcome:
     """What came of one drive."""
 
     results: list[Result] = field(default_factory=list)
-    lines: list[dict[str, Any]] = field(default_factory=list)  # for --json, in order
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     blind: list[Stretch] = field(default_factory=list)
@@ -64,34 +66,26 @@ class Job:
         """The whole drive's poses. Those from the camera are there once it has been run."""
         return Survey(self.drive, self._seen)
 
-    def run(self, stop: threading.Event) -> Outcome:
-        """Classify the drive, or as much of it as comes before `stop` is set."""
+    def run(self, stop: threading.Event, say: Callable[[Line], None]) -> Outcome:
+        """Classify the drive until `stop` is set. `say` takes each line of `--json` at once."""
         options, outcome = self._options, Outcome()
         classifier = load_pipeline(options).classifier(self.junctions)
         if not self.drive.has_motion and (options.report or options.csv or options.geojson):
             classifier.on_pose = self._seen.append
-        listeners: list[Callable[[Horizon], None]] = []
-        if options.horizon:
-            listeners.append(lambda horizon: outcome.lines.append(horizon.to_json()))
 
-        def tell(horizon: Horizon) -> None:
-            for listener in listeners:
-                listener(horizon)
+        def report(found: Horizon | Result) -> None:
+            if options.json:
+                say({**found.to_json(), "drive": self.drive.name})
 
         with ExitStack() as stack:
-            record = None
-            if options.video:
-                from fptv_ros.offline.reports.video import video_recorder
-
-                view, path = DebugView(), stack.enter_context(new_output(options.video))
-                record = stack.enter_context(video_recorder(path, view, classifier))
-                listeners.append(view.look_ahead)
-            classifier.on_horizon(tell if listeners else None)
-            read = takewhile(lambda _: not stop.is_set(), with_progress(self.drive))
+            record = self._watch(classifier, [report] * options.horizon, stack)
+            fills_screen = options.json and sys.stdout.isatty()
+            whole = self.drive.events() if fills_screen else with_progress(self.drive)
+            read = takewhile(lambda _: not stop.is_set(), whole)
             events = stack.enter_context(closing(with_foresight(read, classifier)))
             try:
                 for result in play(classifier, events, record):
-                    outcome.lines.append(result.to_json())
+                    report(result)
                     outcome.results.append(
                         result if options.report else replace(result, view=None, ground_map=None)
                     )
@@ -101,6 +95,25 @@ class Job:
             self.survey = Survey(self.drive, self._seen)
         self._sum_up(classifier, outcome)
         return outcome
+
+    def _watch(
+        self, classifier: Classifier, listeners: list[Callable[[Horizon], None]], stack: ExitStack
+    ) -> Callable[[int, list[Result]], None] | None:
+        """Send the horizon to its listeners, and return what records the video, if there is one."""
+        record = None
+        if video := self._options.video:
+            from fptv_ros.offline.reports.video import video_recorder
+
+            view, path = DebugView(), stack.enter_context(new_output(video))
+            record = stack.enter_context(video_recorder(path, view, classifier))
+            listeners = [*listeners, view.look_ahead]
+
+        def tell(horizon: Horizon) -> None:
+            for listener in listeners:
+                listener(horizon)
+
+        classifier.on_horizon(tell if listeners else None)
+        return record
 
     def _sum_up(self, classifier: Classifier, outcome: Outcome) -> None:
         options, blindness = self._options, classifier.sampler.blindness

@@ -1,4 +1,4 @@
-"""The work of `fptv replay`: check everything first, run the drives, then print and write."""
+"""The work of `fptv replay`: check everything first, run the drives, print, and write."""
 
 import argparse
 import json
@@ -6,17 +6,18 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.files import refuse_existing
+from fptv_ros.junctions.result import Result
 
 from .drive_options import refuse_shared_files
 from .options import discard_printing, print_table
-from .replay_job import Job, Outcome
+from .replay_job import Job, Line, Outcome
 
 OUTPUTS = ("report", "csv", "geojson", "bag", "video")
 HEADER = ("junction", "stage", "frame", "class", "score", "manoeuvre", "note")
@@ -36,15 +37,21 @@ def replay_drives(options: argparse.Namespace) -> None:
             "%s is applied to every drive; a folder of DRIVE_NAME.csv gives each its own",
             options.junctions,
         )
+
+    def say(line: Line) -> None:
+        with _printing(is_all=not outputs):
+            print(json.dumps(line))
+
     with ExitStack() as stack:
-        for job, outcome in zip(jobs, _run_all(jobs, options.jobs, stack), strict=True):
+        for job, outcome in zip(jobs, _run_all(jobs, options.jobs, say, stack), strict=True):
             outcomes.append(outcome)
-            try:
-                _show(job.drive.name, outcome, as_json=options.json)
-            except BrokenPipeError:
-                if not outputs:
-                    raise
-                discard_printing()
+            if not options.json:
+                with _printing(is_all=not outputs):
+                    print_table(job.drive.name, HEADER, map(_row, outcome.results))
+            for note in outcome.notes:
+                log.info("%s", note)
+            for warning in outcome.warnings:
+                log.warning("%s", warning)
     if outputs:
         from .replay_outputs import write_outputs
 
@@ -67,38 +74,45 @@ def _checked_outputs(options: argparse.Namespace) -> list[Path]:
     return outputs
 
 
-def _run_all(jobs: list[Job], workers: int | None, stack: ExitStack) -> Iterable[Outcome]:
+def _run_all(
+    jobs: list[Job], workers: int | None, say: Callable[[Line], None], stack: ExitStack
+) -> Iterator[Outcome]:
     """Run the drives. Closing `stack` stops them, as a thread left in a network aborts the exit."""
     stop, workers = threading.Event(), min(len(jobs), workers or os.cpu_count() or 1)
     if workers == 1:
-        return (job.run(stop) for job in jobs)
+        yield from (job.run(stop, say) for job in jobs)
+        return
     # The heavy steps all release the GIL, and threads spare each drive a new interpreter.
-    pool = ThreadPoolExecutor(workers)
+    pool, held = ThreadPoolExecutor(workers), [list[Line]() for _ in jobs]
     stack.callback(pool.shutdown, cancel_futures=True)
     stack.callback(stop.set)
-    return pool.map(lambda job: job.run(stop), jobs)
+    outcomes = pool.map(lambda job, lines: job.run(stop, lines.append), jobs, held)
+    for outcome, lines in zip(outcomes, held, strict=True):
+        for line in lines:
+            say(line)
+        lines.clear()
+        yield outcome
 
 
-def _show(name: str, outcome: Outcome, *, as_json: bool) -> None:
-    if as_json:
-        for line in outcome.lines:
-            print(json.dumps({**line, "drive": name}))
-    else:
-        rows = [
-            (
-                r.junction,
-                r.stage,
-                r.frame,
-                r.label,
-                f"{r.confidence:.2f}",
-                r.manoeuvre and r.manoeuvre.label,
-                r.reason or "partial" * r.partial,
-            )
-            for r in outcome.results
-        ]
-        print_table(name, HEADER, rows)
-    sys.stdout.flush()
-    for note in outcome.notes:
-        log.info("%s", note)
-    for warning in outcome.warnings:
-        log.warning("%s", warning)
+@contextmanager
+def _printing(*, is_all: bool) -> Iterator[None]:
+    """Flush what is printed. A reader that has gone ends the run, if printing `is_all` it does."""
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        if is_all:
+            raise
+        discard_printing()
+
+
+def _row(result: Result) -> tuple[object, ...]:
+    return (
+        result.junction,
+        result.stage,
+        result.frame,
+        result.label,
+        f"{result.confidence:.2f}",
+        result.manoeuvre and result.manoeuvre.label,
+        result.reason or "partial" * result.partial,
+    )
