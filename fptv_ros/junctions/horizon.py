@@ -10,6 +10,7 @@ from fptv_ros.common.geometry import Pose
 from .exits import ALLOWS, MANOEUVRES, Exits
 from .result import GroundMap, Scored, Scores
 
+LISTED = 0.2  # the least probability of a tracked junction on the horizon
 LIKELY = 0.5  # the probability from which a junction is to be acted on
 
 

@@ -12,14 +12,13 @@ from fptv_ros.motion.route import Route
 from fptv_ros.motion.synchroniser import Tick
 
 from .exits import CLASSES, Exits
-from .horizon import Horizon, JunctionAhead
+from .horizon import LISTED, Horizon, JunctionAhead
 from .result import GIVEN_COVARIANCE, as_scores
 from .sighting import Glance, Sighting
 from .sources.base import SEPARATION, Junction
 from .tracker import Tracker
 
 RANGE = 35.0  # metres
-LISTED = 0.2  # the least probability of a tracked junction on the horizon
 PERIOD = SECOND // 10
 JITTER = PERIOD // 4
 _PLAIN_ROAD = np.eye(len(CLASSES))[CLASSES.index(Exits.STRAIGHT)]

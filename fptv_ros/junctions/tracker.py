@@ -9,6 +9,7 @@ from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.faults import Fault
 from fptv_ros.motion.route import Route, Sample
 
+from .horizon import LISTED
 from .reliability import calibrated
 from .sighting import Glance, Lookout, Sighting
 
@@ -19,7 +20,7 @@ GATE = 9.0  # metres from a track, within which a sighting is of it
 # A map already holds the frames before it, so a track believes a surer sighting at once.
 FADING = 0.6  # the weight of a less sure one, or of none
 DETAIL = 0.8  # each sighting's weight in where and what the junction is
-NAMED, LOST = 0.3, 0.05  # the probabilities at which a track gets its id, and is given up
+LOST = 0.05  # the belief at which a track with no id is given up
 PASSED = -3.0  # metres ahead, from which nothing more is seen of a junction
 FAR = 50.0  # metres
 FORGOTTEN = 30.0  # metres driven after that
@@ -101,7 +102,7 @@ class Tracker:
             track.passed_at = distance
         elif not seen:
             track.sighting = old._replace(probability=(1 - FADING) * old.probability)
-        if not track.id and track.sighting.probability >= NAMED:
+        if not track.id and track.calibrated(glance).probability >= LISTED:
             self._count += 1
             track.id = f"detected-{self._count}"
 

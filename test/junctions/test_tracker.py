@@ -70,7 +70,7 @@ def test_a_flickering_junction_keeps_one_id_to_its_final_result(seed):
 
 
 @pytest.mark.parametrize(
-    ("belief", "from_afar", "from_near"), [(0.35, 0.51, 0.13), (0.7, 0.84, 0.55), (1.0, 1.0, 1.0)]
+    ("belief", "from_afar", "from_near"), [(0.4, 0.52, 0.15), (0.7, 0.84, 0.55), (1.0, 1.0, 1.0)]
 )
 def test_a_probability_is_raised_from_afar_and_lowered_from_near(belief, from_afar, from_near):
     classifier, said = spy_classifier(spy=Seer(lambda _: belief)), {}
@@ -80,6 +80,11 @@ def test_a_probability_is_raised_from_afar_and_lowered_from_near(belief, from_af
         for track in tracker.tracks:
             said[70 - tracker.glance.pose.x] = track.calibrated(tracker.glance).probability
     assert [said[26], said[14]] == pytest.approx([from_afar, from_near], abs=0.02)
+
+
+@pytest.mark.parametrize(("belief", "listed"), [(0.18, set()), (0.26, {"detected-1"})])
+def test_a_faint_junction_is_listed_from_the_documented_probability(belief, listed):
+    assert ids(run(Seer(lambda _: belief))[1]) == listed
 
 
 def test_the_class_is_softened_from_afar_and_sharpened_from_near():
@@ -109,7 +114,7 @@ def test_windows_open_at_the_documented_probability(belief, stages):
     results, horizons = run(Seer(lambda _: belief))
     assert [result.stage for result in results] == stages
     said = next(h.junctions[0].probability for h in horizons if h.frame == 60)
-    assert (said >= 0.65) == bool(stages)
+    assert (said >= 0.6) == bool(stages)
 
 
 @pytest.mark.parametrize("usual", [0.0, 0.5])
