@@ -68,11 +68,11 @@ def _as_known(junction: Junction, seen: dict[str, Sighting], glance: Glance) -> 
     point = Pose(junction.x, junction.y, 0.0)
     gaps = {name: s.centre.gap(point) for name, s in seen.items() if s.probability < 1}
     nearest = min(gaps, key=gaps.__getitem__, default="")
-    found = (
-        seen.pop(nearest)
-        if gaps.get(nearest, math.inf) < SEPARATION * glance.unit
-        else glance.at(*point[:2])
-    )
+    found = there = glance.at(*point[:2])
+    if gaps.get(nearest, math.inf) < SEPARATION * glance.unit:
+        # A track's probability allows for driveways, and a known place is seldom one.
+        found = seen.pop(nearest)
+        found = found._replace(probability=max(found.probability, there.probability))
     # Files also list places that are no junction, so the camera's doubt goes into the scores.
     scores = found.or_else(_PLAIN_ROAD)
     centre = found.centre._replace(x=junction.x, y=junction.y)

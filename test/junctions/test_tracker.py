@@ -171,6 +171,18 @@ def test_a_known_junction_is_on_the_horizon_once_under_its_own_id(belief):
     assert junction.label == ("left_right" if belief else "straight")
 
 
+@pytest.mark.parametrize("frame", [42, 50, 58])
+def test_a_known_junction_grows_likelier_with_the_camera_s_belief(frame):
+    def score(belief):
+        _, horizons = run(Seer(lambda _: belief), along(range(60)), kind="x,y", positions=[(70, 0)])
+        return dict(next(h for h in horizons if h.frame == frame).junctions[0].ranking)[
+            "left_right"
+        ]
+
+    scores = [score(belief) for belief in np.arange(0.05, 1, 0.05)]
+    assert scores == sorted(set(scores))
+
+
 def test_an_announced_junction_is_on_the_horizon_under_its_id():
     _, horizons = run(Seer(lambda _: 0.9), [Announcement(0, 70, 0), *along(range(120))])
     assert ids(horizons[40:]) == {"announced-1"}
