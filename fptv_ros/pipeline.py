@@ -37,7 +37,7 @@ from .junctions.passages import Passages
 from .junctions.recipe import Recipe
 from .junctions.result import Result
 from .junctions.sources.accountable import Accountable
-from .junctions.sources.base import Source, SourceKind
+from .junctions.sources.base import Junction, Source, SourceKind
 from .junctions.sources.choice import SourceChoice, choose_source
 from .junctions.sources.detected import DetectedSource
 from .junctions.sources.sequence import CountedSource
@@ -98,6 +98,7 @@ class Classifier:
                 self.source.take_over(earlier.source)
         self.passages = Passages(self.source, recipe, windows)
         self._outlook = Outlook(self._tracker)
+        self._arrived: list[Junction] = []  # It outlasts a listener that raises.
 
     def push(self, event: Event) -> list[Result]:
         """Take one input, and return the results that it completes."""
@@ -146,10 +147,11 @@ class Classifier:
         if moved:
             self.sampler.offer(tick, self.route)
         try:  # The horizon goes first, so that it waits for no routine check, and no window.
-            junctions = list(self.source.update(tick, self.route))
-            self._outlook.update(tick, self.route, self.passages.junctions_with(junctions))
+            self._arrived += self.source.update(tick, self.route)
+            self._outlook.update(tick, self.route, self.passages.junctions_with(self._arrived))
         finally:
             self.sampler.review(self.route)
+        junctions, self._arrived = self._arrived, []
         if moved or junctions:
             yield from self.passages.advance(junctions, self.route)
 
@@ -204,7 +206,7 @@ class Classifier:
 
     def _restart(self, *, rewound: bool) -> Iterator[Result]:
         yield from self.passages.close(self.route)
-        self.route = Route(route_length(self.windows))
+        self.route, self._arrived = Route(route_length(self.windows)), []
         self.source.restart(rewound=rewound)
         if self._tracker:
             self._tracker.restart(rewound=rewound)

@@ -1,5 +1,6 @@
 """The tracker and the horizon, with a lookout that sees what each test tells it to."""
 
+from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 
@@ -145,6 +146,19 @@ def test_the_horizon_does_not_wait_for_a_window_to_be_read():
     list(play(classifier, along(range(120))))
     reads = [index for index, stamp in enumerate(order) if stamp > 0]
     assert [order[index - 1] for index in reads] == [-order[index] for index in reads] != []
+
+
+def test_a_listener_that_raises_loses_no_junction():
+    def listen(horizon):
+        if horizon.frame == 70:
+            raise LookupError
+
+    classifier, results = spy_classifier("frame", [(70,)], spy=Seer(lambda _: 0.0)), []
+    classifier.on_horizon(listen)
+    for event in along(range(120)):
+        with suppress(LookupError):
+            results += classifier.push(event)
+    assert [result.stage for result in results] == ["early", "final"]
 
 
 def test_a_sighting_that_fades_just_leaves_the_horizon():
