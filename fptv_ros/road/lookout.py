@@ -29,24 +29,18 @@ class MapLookout:
     def __init__(
         self, scheme: Scheme, horizon: HorizonScheme, segment: Segmenter, network: Network
     ) -> None:
-        self._mapper, self._views = HorizonMapper(scheme, horizon), horizon.horizon_views
+        self._mapper = HorizonMapper(scheme, horizon)
         self._segment, self._network = segment, network
         self._centres = answer.cell_centres(horizon.grid).reshape(-1, 2)
 
     def glance(self, samples: list[Sample], unit: float) -> "MapGlance":
         """Look ahead from the last of some usable samples."""
         cells, grid = self._mapper(samples, self._evidence, unit), self._mapper.grid
-        answers = self._read(cells).reshape(-1, answer.CHANNELS)
+        answers = self._network(cells[None])[0].reshape(-1, answer.CHANNELS)
         ground_map = GroundMap(cells[..., :4], grid.centre, grid.cell)
         return MapGlance(
             samples[-1].pose, ground_map, self._centres, answers.astype(np.float64), unit
         )
-
-    def _read(self, cells: Array) -> Array:
-        if self._views == 1:
-            return self._network(cells[None])[0]
-        plain, mirror = self._network(np.stack([cells, cells[:, ::-1]]))[0]
-        return np.asarray((plain + answer.mirrored(mirror)) / 2)
 
     def _evidence(self, sample: Sample) -> Array:
         return self._segment(sample).evidence

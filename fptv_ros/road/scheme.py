@@ -34,7 +34,7 @@ class _Section:
     def of(cls, model: Model) -> "Self":
         """Read and check these values of a manifest's `preprocessing`."""
         given: dict[str, Any] = {
-            entry.name: model.preprocessing.get(entry.name, entry.default) for entry in fields(cls)
+            entry.name: model.preprocessing.get(entry.name) for entry in fields(cls)
         }
         for entry in fields(cls):
             value, whole = given[entry.name], entry.type is int
@@ -88,7 +88,6 @@ class HorizonScheme(_Section):
     horizon_cell: float  # metres
     horizon_row: float  # of the camera
     horizon_memory: float  # metres of frames that are fused
-    horizon_views: int = 2  # The network reads the map, and with 2 its mirror image as well.
 
     @property
     def grid(self) -> Grid:

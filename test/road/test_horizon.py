@@ -2,13 +2,11 @@
 
 import json
 import math
-import shutil
 
 import numpy as np
 import pytest
 
-from fptv_ros import Exits, Pipeline
-from fptv_ros.inference.runtimes.onnx_runtime import OnnxRuntime
+from fptv_ros import Exits
 from fptv_ros.offline.sim.drive import SimulatedDrive
 from fptv_ros.road.horizon_map import CHANNELS, mirrored
 from support import LABELS, TRUTH, finals, fptv
@@ -63,25 +61,3 @@ def test_mirroring_an_answer_twice_gives_it_back():
     answer = np.random.default_rng(0).normal(size=(3, 4, CHANNELS))
     assert not np.allclose(mirrored(answer), answer)
     assert np.allclose(mirrored(mirrored(answer)), answer)
-
-
-def test_a_folder_that_names_no_views_reads_the_mirror_image_too(good, tmp_path, monkeypatch):
-    folder = shutil.copytree(good.pipeline.model.folder, tmp_path / "model")
-    manifest = json.loads((folder / "manifest.json").read_text())
-    manifest["preprocessing"].pop("horizon_views")
-    (folder / "manifest.json").write_text(json.dumps(manifest))
-    load = OnnxRuntime.load
-
-    def load_for_two_maps(runtime, path):
-        network = load(runtime, path)
-        if path != folder / "horizon.onnx":
-            return network
-        return lambda maps: [np.concatenate([network(one[None])[0] for one in maps])]
-
-    monkeypatch.setattr(OnnxRuntime, "load", load_for_two_maps)
-    one, both = (
-        next(h for h in pipeline.horizons(good.folder) if h.frame == good.frames[0] - 12)
-        for pipeline in (good.pipeline, Pipeline(folder))
-    )
-    assert both.junctions[0].exits == one.junctions[0].exits
-    assert 0 < abs(both.junctions[0].ahead - one.junctions[0].ahead) < 2

@@ -22,6 +22,5 @@ HORIZON = HorizonScheme(
     horizon_cell=0.6,
     horizon_row=69.5,
     horizon_memory=18.0,
-    horizon_views=1,
 )
 VIEW, MASK = SCHEME.view, SCHEME.mask
