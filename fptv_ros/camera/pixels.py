@@ -28,6 +28,9 @@ GENERIC_ENCODINGS = {
 }
 SEMI_PLANAR = {"nv12": cv2.COLOR_YUV2BGR_NV12, "nv21": cv2.COLOR_YUV2BGR_NV21}
 HEADER_BYTES = 4096  # enough to find the size, unless a thumbnail comes first
+# A JPEG's own grey takes half the time. It differs a little from a raw image's where colours clip,
+# so it is used only past this many pixels, where decoding is most of a frame's work.
+LARGE = 1_000_000
 HOT_SHARE = 0.01  # of the pixels; so few above a depth do not show that it is exceeded
 SENSOR_DEPTHS = (10, 12, 14, 16)
 PLANAR_8_BIT = {f"yuv{full}{chroma}p" for full in ("", "j") for chroma in (420, 422, 444)}
@@ -103,8 +106,8 @@ def compressed_size(data: Any) -> tuple[int, int] | None:
     return None
 
 
-def decode_compressed(data: Any, depth: BitDepth | None = None) -> Array:
-    """Decode JPEG or PNG bytes, after checking the size that they claim."""
+def decode_compressed(data: Any, depth: BitDepth | None = None, *, colour: bool = True) -> Array:
+    """Decode JPEG or PNG bytes, after checking their size. Without `colour`, it may be grey."""
     raw = bytes(data)
     if not raw.startswith(SIGNATURES):
         raise BadMessageError(Undecodable.FORMAT())
@@ -113,8 +116,9 @@ def decode_compressed(data: Any, depth: BitDepth | None = None) -> Array:
         raise corrupt
     _check_size(*size)
     is_jpeg = raw.startswith(SIGNATURES[0])
-    # A JPEG's own grey is faster, but differs where colours clip, and so would the results.
-    flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    in_grey = is_jpeg and not colour and size[0] * size[1] > LARGE
+    channels = cv2.IMREAD_GRAYSCALE if in_grey else cv2.IMREAD_ANYCOLOR
+    flags = channels | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     image = cv2.imdecode(np.frombuffer(raw, np.uint8), flags)
     # OpenCV 4 fills the missing part of a cut JPEG with grey, and reports nothing.
     if image is None or (is_jpeg and raw.rfind(JPEG_END) < raw.rfind(JPEG_SCAN)):

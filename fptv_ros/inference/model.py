@@ -42,7 +42,7 @@ class Model:
 
     @property
     def needs_colour(self) -> bool:
-        """Whether its networks see colour. For the others, video is read in grey."""
+        """Whether its networks see colour. The others' frames may be decoded in grey."""
         return self.recipe == "paper"
 
     def error(self, problem: str) -> FptvError:

@@ -29,7 +29,7 @@ class CameraFeed:
     def __init__(self, *, rectified: bool | None, loops: bool, colour: bool) -> None:
         self.frame = ""
         self.named: bool | None = None
-        self.counters = {name: FrameCounter(loops=loops) for name in IMAGES}
+        self.counters = {name: FrameCounter(loops=loops, colour=colour) for name in IMAGES}
         self.heard = 0  # nanoseconds of images
         self.setting, self._colour = rectified, colour
         self._info: CameraInfo | None = None

@@ -39,16 +39,17 @@ def frame_of(message: Any) -> str:
 class FrameCounter:
     """Numbers one topic's images. With `loops`, it starts again when time goes back."""
 
-    def __init__(self, *, loops: bool = True) -> None:
+    def __init__(self, *, loops: bool = True, colour: bool = True) -> None:
         self.count = 0
         self._loops, self._depth = loops, BitDepth()
+        self._decompress = partial(decode_compressed, colour=colour)
         self._recent: deque[tuple[int, int]] = deque(maxlen=2)  # stamp, and the count at frame 0
 
     def __call__(self, message: Any, stamp: int | None = None) -> Frame:
         """Wrap an `Image` or a `CompressedImage`. `stamp` replaces its own."""
         is_compressed = hasattr(message, "format") or hasattr(message, "pts")  # an FFMPEGPacket
         decode, payload = (
-            (decode_compressed, message.data) if is_compressed else (decode_raw, message)
+            (self._decompress, message.data) if is_compressed else (decode_raw, message)
         )
         stamp = stamp_of(message) if stamp is None else stamp
         is_deep = "16" in getattr(message, "format", getattr(message, "encoding", ""))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from fptv_ros import Frame, open_drive
+from fptv_ros.camera.lens import to_grey
 from fptv_ros.camera.pixels import BitDepth, decode_compressed, decode_raw
 from fptv_ros.common.errors import BadMessageError
 from fptv_ros.messages.to_events import FrameCounter
@@ -164,6 +165,14 @@ def test_one_corrupt_frame_does_not_darken_the_rest():
     depth, good = BitDepth(), np.full((40, 40), 3200, np.uint16)
     corrupt = np.where(np.arange(40)[:, None] < 4, 65535, good).astype(np.uint16)
     assert [depth.to_8_bits(image)[-1, 0] for image in (good, good, corrupt, good)][-1] == 200
+
+
+@pytest.mark.parametrize(("size", "dimensions"), [((1242, 375), 3), ((1920, 1080), 2)])
+def test_only_a_large_jpeg_is_decoded_in_grey(size, dimensions):
+    _, jpeg = cv2.imencode(".jpg", cv2.resize(PICTURE, size))
+    quick, colour = decode_compressed(jpeg, colour=False), decode_compressed(jpeg)
+    assert (quick.ndim, colour.ndim) == (dimensions, 3)
+    assert cv2.absdiff(to_grey(quick), to_grey(colour)).mean() < 0.1
 
 
 def test_a_folder_of_16_bit_images_keeps_its_scale_when_the_scene_goes_dark(tmp_path):

@@ -11,7 +11,7 @@ from fptv_ros.ros.topics import INPUTS, message_class
 
 if __name__ == "__main__":
     name, topic = sys.argv[1:]
-    frames = FrameCounter()
+    frames = FrameCounter(colour=False)
     with suppress(KeyboardInterrupt), ros_node("fptv_floor") as node:
         node.create_subscription(
             message_class(INPUTS[name].msgtype),

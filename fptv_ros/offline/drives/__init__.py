@@ -96,7 +96,7 @@ def open_drive(
 
     `camera` picks a bag's image topic or a KITTI image folder. `odometry`, `pose`, `twist`, `imu`
     and `fix` pick a bag's topics. `motion` and `rectified` are as the node's parameters.
-    Without `colour`, frames of video are grey. The rest are as the command's options.
+    Without `colour`, frames may be grey. The rest are as the command's options.
     """
     if unknown := set(topics) - set(CHOOSABLE):
         raise TypeError(f"open_drive() got an unexpected keyword argument {unknown.pop()!r}")

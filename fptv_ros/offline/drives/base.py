@@ -39,7 +39,7 @@ class Selection:
     motion: str = "auto"
     rectified: bool | None = None
     fov: float | None = None  # degrees across, for a video or images
-    colour: bool = True  # False lets video give grey, which is faster
+    colour: bool = True  # False lets frames be grey, which is faster
     sidecars: Sidecars = field(default_factory=Sidecars)
     spelling: str = "--{} {}"  # how an option and its value are typed where the user chose
 
