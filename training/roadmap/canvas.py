@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from fptv_ros.common.arrays import Array
+from fptv_ros.offline.sim.projection import blotches
 
 from .photos import UNSEEN
 from .scheme import VIEW
@@ -43,9 +44,7 @@ def ramp(x: Array | float, zero: float, one: float) -> Array:
 
 def smooth_noise(rng: np.random.Generator, down: float, across: float) -> Array:
     """Return noise of about unit size, with features so many pixels high and wide."""
-    size = int(VIEW.height / down) + 2, int(VIEW.width / across) + 2
-    coarse = rng.standard_normal(size, np.float32)
-    return cv2.resize(coarse, SHAPE[::-1], interpolation=cv2.INTER_CUBIC)
+    return blotches(rng, SHAPE, down, across)
 
 
 def blurred(image: Array, sigma: float) -> Array:

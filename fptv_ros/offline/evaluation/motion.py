@@ -93,8 +93,7 @@ def score_motion(
 
 def _by_frame(result: Result, seen: Survey) -> Result:
     """Give a result a frame, since its position means nothing among the true poses."""
-    nearest = np.abs(seen.frames[:, 0] - seen.spot_of(result).stamp).argmin()
-    return replace(result, frame=int(seen.frames[nearest, 1]))
+    return replace(result, frame=seen.frame_at(seen.spot_of(result).stamp))
 
 
 def _row(name: str, errors: Sequence[Errors]) -> tuple[object, ...]:

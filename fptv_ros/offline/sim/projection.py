@@ -100,7 +100,7 @@ class Projection:
         return Faces(quads[order], owners[order], sides[order], spans[order])
 
 
-def blotches(rng: np.random.Generator, shape: tuple[int, int], grain: float) -> Array:
-    """Return smooth noise of about unit size, with features `grain` pixels across."""
-    coarse = rng.standard_normal([int(side / grain) + 2 for side in shape], np.float32)
+def blotches(rng: np.random.Generator, shape: tuple[int, int], *grain: float) -> Array:
+    """Return smooth noise of about unit size, with features `grain` pixels high and wide."""
+    coarse = rng.standard_normal(np.divide(shape, grain).astype(int) + 2, np.float32)
     return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
