@@ -135,7 +135,9 @@ def test_the_roadmap_recipe_trains_from_masks(data, good, tmp_path, capsys, monk
         "--out",
         tmp_path / "model",
     ]
-    assert fptv(capsys, "train", "--recipe", "roadmap", *options)[0] == 0
+    windows = "--windows", 10, 20, 10, 12
+    assert fptv(capsys, "train", "--recipe", "roadmap", *options, *windows)[0] == 0
+    assert Pipeline(tmp_path / "model").windows.l2 == 20
     assert [
         len(r.ranking) for r in Pipeline(tmp_path / "model").replay(good.folder, good.junctions)
     ] == [7] * 4

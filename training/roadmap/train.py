@@ -40,7 +40,7 @@ FULL = {
 READER_WEIGHTS = "reader_weights.npz"
 
 
-def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
+def train_roadmap(data: Path, windows: Windows, folder: Path, work: Path, effort: float) -> None:
     """Write a model into `folder`. `effort` scales every count in `FULL`."""
     sizes = {name: max(2, round(count * effort)) for name, count in FULL.items()}
     schedule = segmenter.BATCH, segmenter.PLAIN, segmenter.PEAK_RATE
@@ -87,7 +87,7 @@ def train_roadmap(data: Path, folder: Path, work: Path, effort: float) -> None:
         work,
         network,
         SCHEME,
-        Windows(),
+        windows,
         sizes["calibration_worlds"],
         parameters={HORIZON_SAY: 1.0},
         licence=LICENCE,

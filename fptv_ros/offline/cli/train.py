@@ -33,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     """Run the command."""
+    windows = Windows(*options.windows or ())
     with new_output(options.out) as folder:
         folder.mkdir()
         if options.recipe == "roadmap":
@@ -42,7 +43,7 @@ def run(options: argparse.Namespace) -> None:
                 )
             from fptv_training.roadmap.train import train_roadmap
 
-            train_roadmap(options.data, folder, options.work, options.effort)
+            train_roadmap(options.data, windows, folder, options.work, options.effort)
             return
         drives = load_dataset(options, trains_paper=not options.fine_tune)
         if options.fine_tune:
@@ -52,6 +53,4 @@ def run(options: argparse.Namespace) -> None:
         else:
             from fptv_training.paper.train import train_paper
 
-            train_paper(
-                drives, Windows(*options.windows or ()), folder, options.work, options.effort
-            )
+            train_paper(drives, windows, folder, options.work, options.effort)
