@@ -161,8 +161,8 @@ def new_writer(path, kind, version=8):
     return writer, types
 
 
-def record(path, steps, layout, kind="sqlite3"):
-    """Write `layout(step)`, a dict of messages by topic, for each step."""
+def record(path, steps, layout, kind="sqlite3", delay=lambda topic, step: 0):
+    """Write `layout(step)`, a dict of messages by topic, for each step, `delay` seconds late."""
     writer, types = new_writer(path, kind)
     connections = {}
     with writer:
@@ -173,7 +173,9 @@ def record(path, steps, layout, kind="sqlite3"):
                     connections[topic] = writer.add_connection(topic, msgtype, typestore=types)
                 data = ROS2.serialize_cdr(message, msgtype)
                 data = ROS2.cdr_to_ros1(data, msgtype) if kind == "ros1" else data
-                writer.write(connections[topic], step.stamp, data)
+                writer.write(
+                    connections[topic], step.stamp + round(delay(topic, step) * SECOND), data
+                )
     return path
 
 

@@ -15,6 +15,10 @@ from fptv_ros.common.rigid import ZERO, Quaternion, Rigid, Vector
 from fptv_ros.motion.readings import Imu, Link, PoseAndTwist, Reading, Transforms, Twist
 from fptv_ros.motion.synchroniser import MAX_DELAY
 
+STATUS_NO_FIX = (
+    -1
+)  # Since Jazzy, a status that was never set is -2, whatever the position is worth.
+
 
 class BadMessage(Cause):
     """Why a message gives no event."""
@@ -131,7 +135,7 @@ def to_fix(message: Any, stamp: int) -> Fix | Skipped:
     """Read a `NavSatFix`. Before they lock, some receivers give 0, 0 and call it a fix."""
     lat, lon = message.latitude, message.longitude
     is_place = abs(lat) <= 90 and abs(lon) <= 360 and has_lock(lat, lon)
-    if message.status.status < 0 or not is_place:
+    if message.status.status == STATUS_NO_FIX or not is_place:
         return Skipped(BadMessage.NO_FIX())
     return Fix(stamp, lat, lon, message.altitude)
 

@@ -24,12 +24,12 @@ NO_K = {"k": np.zeros(9), "distortion_model": "", "d": np.zeros(0)}
 def bag(good, tmp_path):
     """Records the good drive's camera, with whatever `motion(step)` adds or replaces."""
 
-    def write(motion, name="a", kind="sqlite3"):
+    def write(motion, name="a", kind="sqlite3", **timing):
         def layout(step):
             camera = {"/cam/camera_info": M.info(step, good.events[0]), "/cam/image": M.jpeg(step)}
             return {**camera, **motion(step)}
 
-        return record(tmp_path / name, good.steps, layout, kind)
+        return record(tmp_path / name, good.steps, layout, kind, **timing)
 
     return write
 
@@ -292,3 +292,50 @@ def test_a_run_that_saw_nothing_says_why_and_fails(
 def test_a_speed_with_no_rate_of_turn_is_reported(bag, capsys, caplog):
     fptv(capsys, "replay", bag(lambda s: {"/v": M.twist(s, turns=False)}))
     assert "rate of turn is always zero" in caplog.text
+
+
+DELAYS = {
+    "a slow camera": lambda topic, _: 1.5 * topic.startswith("/cam"),
+    "odometry merged in later": lambda topic, _: 3600 * (topic == "/odom"),
+    "odometry in bursts": lambda topic, step: (
+        (topic == "/odom") * (5 - step.frame.number % 50 / 10)
+    ),
+}
+
+
+@pytest.mark.parametrize(("delay", "kind"), zip(DELAYS, ("ros1", "mcap", "sqlite3"), strict=True))
+def test_topics_that_were_recorded_late_go_by_their_stamps(good, bag, delay, kind):
+    path = bag(odom, "a.bag" if kind == "ros1" else "a", kind, delay=DELAYS[delay])
+    assert_same(good.replay(path), good.results)
+
+
+def test_damage_to_a_bag_that_goes_by_its_stamps_comes_last(good, bag):
+    path = bag(odom, delay=DELAYS["a slow camera"])
+    metadata = path / "metadata.yaml"
+    metadata.write_text(metadata.read_text().replace("  - a.db3\n", "  - a.db3\n  - b.db3\n"))
+    results = []
+    with pytest.raises(FptvError, match=r"b\.db3 is missing"):
+        results.extend(good.pipeline.replay(path, good.junctions))
+    assert_same(results, good.results)
+
+
+def test_one_late_camera_info_serves_from_the_start(good, tmp_path):
+    def layout(step):
+        last = {"/cam/camera_info": M.info(step, good.events[0])} if step is good.steps[-1] else {}
+        return {"/cam/image": M.jpeg(step), **odom(step), **last}
+
+    assert_same(good.replay(record(tmp_path / "a", good.steps, layout)), good.results)
+
+
+@pytest.mark.parametrize(("status", "is_used"), [(0, True), (-1, False), (-2, True)])
+def test_a_fix_whose_status_was_never_set_is_used(bag, status, is_used):
+    def motion(step):
+        fix = M.fix(step)
+        return {**odom(step), "/fix": replace(fix, status=replace(fix.status, status=status))}
+
+    assert any(isinstance(event, Fix) for event in open_drive(bag(motion)).events()) == is_used
+
+
+def test_compressed_depth_is_no_second_camera(bag):
+    path = bag(lambda step: {**odom(step), "/depth/image/compressedDepth": M.jpeg(step)})
+    assert open_drive(path).inputs["image/compressed"] == "/cam/image"

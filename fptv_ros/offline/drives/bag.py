@@ -19,10 +19,13 @@ from fptv_ros.motion.choice import sources_for
 from fptv_ros.motion.names import CAMERA
 from fptv_ros.pipeline import Event
 
+from .bag_order import by_stamp, is_out_of_step
 from .bag_storage import BagStorage
 from .bag_topics import BagTopics
 from .base import Selection
+from .storage.base import Record
 
+STANDING = frozenset(("camera_info", "tf_static", "junction"))  # Their stamps may be old, or zero.
 STAMP_END = 12  # bytes into a message that starts with a header, in ROS 1 and 2 alike
 
 log = logging.getLogger(__name__)
@@ -53,13 +56,15 @@ class BagDrive:
             self._check_motion(topics)
 
     def events(self) -> Iterator[Event]:
-        """Yield what the chosen topics' messages give, in recorded order."""
+        """Yield what the chosen topics' messages give."""
         return self._receive(self._reception())
 
     def _read_by(self, motion: str, topics: BagTopics) -> None:
         self.motion, self.has_motion = motion, motion != CAMERA
         wanted = Reception(motion, topics.inputs).wanted
         self.inputs = {name: topic for name, topic in topics.inputs.items() if name in wanted}
+        streams = [topic for name, topic in self.inputs.items() if name not in STANDING]
+        self._is_out_of_step = is_out_of_step(self.storage, streams)
 
     def _reception(self) -> Reception:
         reception = Reception(
@@ -68,11 +73,20 @@ class BagDrive:
         reception.camera.named = self.named_rectified
         return reception
 
+    def _records(self) -> Iterator[Record]:
+        """Yield the first calibration, however late it came, and then every message."""
+        if lens := self.inputs.get("camera_info"):
+            with suppress(DamagedDriveError):
+                yield from islice(self.storage.records([lens]), 1)
+        topics = list(self.inputs.values())
+        yield from (
+            by_stamp(self.storage, topics) if self._is_out_of_step else self.storage.records(topics)
+        )
+
     def _receive(self, reception: Reception) -> Iterator[Event]:
         names = {topic: name for name, topic in self.inputs.items()}
-        unseen = set(self.inputs) - {"camera_info", "tf_static", "junction"}
-        lens = None
-        for record in self.storage.records(names):
+        unseen, lens = set(self.inputs) - STANDING, None
+        for record in self._records():
             if (name := names[record.topic.name]) not in reception.wanted:
                 continue
             if name == "camera_info":  # It comes with every frame, and is nearly always the same.

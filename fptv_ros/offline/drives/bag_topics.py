@@ -53,7 +53,7 @@ class BagTopics:
         return FptvError(f"{storage.path}: {problem}; it has {', '.join(found[:MAX_LISTED])}{rest}")
 
     def _choose_camera(self) -> str:
-        images = self._of_type(*IMAGES)
+        images = [t for t in self._of_type(*IMAGES) if not t.endswith("/compressedDepth")]
         if not images:
             raise self.refusal(f"no camera topic, of {' or '.join(TYPES[n][0] for n in IMAGES)}")
         if self._selection.camera:
