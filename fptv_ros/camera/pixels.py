@@ -152,7 +152,7 @@ def decode_raw(message: Any, depth: BitDepth | None = None) -> Array:
         raise BadMessageError(Undecodable.ENCODING(encoding)) from error
 
 
-def convert_picture(picture: Any, *, colour: bool = True) -> Array:
+def convert_picture(picture: Any, *, colour: bool = True, is_mirrored: bool = False) -> Array:
     """Turn a frame from PyAV into upright pixels. Grey is much cheaper, as it is stored apart."""
     _check_size(picture.width, picture.height)
     if colour or picture.format.name not in PLANAR_8_BIT:
@@ -163,6 +163,8 @@ def convert_picture(picture: Any, *, colour: bool = True) -> Array:
         luma = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[:, : plane.width]
         gain, black = (1, 0) if picture.color_range == FULL_RANGE else (255 / 219, 16)
         image = cv2.addWeighted(luma, gain, luma, 0, -gain * black)
+    if is_mirrored:  # FFmpeg's angle is the one that is left after this.
+        image = cv2.flip(image, 0)
     turns = round(picture.rotation / 90) % 4
     return cv2.rotate(image, TURNS[turns]) if turns else image
 

@@ -75,6 +75,20 @@ def test_a_rotation_tag_puts_frames_upright(tmp_path, degrees):
     assert [number_in(frame.load()) for frame in frames] == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("degrees", [0, 90, 180, -90])
+@pytest.mark.parametrize(("flip", "axis"), [("hflip", 1), ("vflip", 0)])
+def test_a_mirror_tag_is_followed(tmp_path, degrees, flip, axis):
+    shown = np.zeros((64, 96, 3), np.uint8)
+    shown[:32, :48] = 255
+    stored = np.rot90(np.flip(shown, axis), -degrees // 90)
+    path = film(
+        tmp_path / "a.mp4",
+        [stored] * 2,
+        prepare=lambda s: s.set_display_rotation(degrees, **{flip: True}),
+    )
+    assert np.abs(next(frames_of(path)).load() - shown.astype(int)).mean() < 5
+
+
 def test_wide_pixels_give_two_focal_lengths(tmp_path):
     def squeeze(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)

@@ -15,8 +15,9 @@ from .kitti_raw import read_raw_drive
 from .sidecars.choice import Sidecars
 
 BAG_SUFFIXES = (".bag", ".db3", ".mcap", ".zstd")
-VIDEO_SUFFIXES = tuple(
-    f".{name}" for name in ["mp4", "m4v", "mov", "mkv", "webm", "avi", "ts", "mts", "m2ts", "h264"]
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".lrv"),
+    *(".mkv", ".webm", ".avi", ".flv", ".ts", ".mts", ".m2ts", ".h264"),
 )
 
 
@@ -67,7 +68,7 @@ READERS = (
         lambda path, chosen: read_odometry_sequence(path, chosen.camera).moved_by(chosen.motion),
     ),
     Reader("a bag", ("metadata.yaml", *(f"*{s}" for s in BAG_SUFFIXES)), BAG_SUFFIXES, _read_bag),
-    Reader("a video", (), VIDEO_SUFFIXES, _read_video),
+    Reader(f"a video ({' '.join(VIDEO_SUFFIXES)})", (), VIDEO_SUFFIXES, _read_video),
     Reader(
         "a folder of images", tuple(f"*{_any_case(s)}" for s in IMAGE_SUFFIXES), (), _read_images
     ),

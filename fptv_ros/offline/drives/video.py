@@ -3,6 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from av import VideoFrame
 
 from fptv_ros.camera.lens import Camera
 from fptv_ros.camera.pixels import convert_picture
@@ -20,6 +24,7 @@ class VideoDrive:
     """Frames alone, stamped from zero. Nothing is decoded until a frame is loaded."""
 
     has_motion = False
+    _is_mirrored: bool | None = None  # known from the first frame that is loaded
 
     def __init__(self, path: Path, selection: Selection) -> None:
         check_motion(path.stem, selection.motion)
@@ -43,7 +48,10 @@ class VideoDrive:
             )
 
     def _load(self, cursor: VideoCursor, number: int) -> Array:
-        return convert_picture(cursor.picture(number), colour=self._colour)
+        picture = cursor.picture(number)
+        if self._is_mirrored is None:
+            self._is_mirrored = _is_mirrored(picture)
+        return convert_picture(picture, colour=self._colour, is_mirrored=self._is_mirrored)
 
     def _lens(self, fov: float) -> Camera:
         """Return a pinhole for the frames as they are shown: upright, and with square pixels."""
@@ -59,3 +67,9 @@ class VideoDrive:
             aspect = index.aspect if width == picture.width else 1 / index.aspect
             return replace(camera, fy=camera.fx * aspect)
         raise FptvError(f"{index.path}: no frame can be used: {fault}")
+
+
+def _is_mirrored(picture: VideoFrame) -> bool:
+    """Whether a frame is tagged to be shown mirrored."""
+    tag: Any = picture.side_data.get("DISPLAYMATRIX")
+    return tag is not None and np.linalg.det(np.frombuffer(tag, np.int32).reshape(3, 3)) < 0
