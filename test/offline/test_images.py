@@ -40,6 +40,8 @@ def test_a_sequences_images_alone_give_its_results(good):
         (NAMES, "\n".join(f"2024-05-31 14:03:27.{n}" for n in (0, 2, 4)), {}),
         (["1700000000.05.png", "1700000000.25.png", "1700000000.450.png"], None, {}),
         ([f"1700000000{n}00.png" for n in (0, 2, 4)], None, {}),
+        (["0.95.png", "1.104.png", "1.3.png"], None, {"rate": 5}),
+        (["IMG_9998.JPG", "IMG_9999.JPG", "IMG_0001.JPG"], None, {"rate": 5}),
     ],
 )
 def test_images_come_in_natural_order_with_their_stamps(tmp_path, names, stamps, options):

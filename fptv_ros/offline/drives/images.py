@@ -2,6 +2,7 @@
 
 import logging
 import re
+from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -23,6 +24,8 @@ from .sidecars.times import parse_stamp
 STAMP_FILES = ("times.txt", "timestamps.txt", "stamps.txt")
 ASSUMED_RATE = 10.0  # hertz
 MIN_PRESENT = 0.9  # of a run of numbered names, for the others to be frames that are missing
+LAST_COUNT = 9999  # in the names that cameras give
+_DECIMAL = re.compile(r"\d+\.\d+", re.ASCII)
 _UNIX_TIME = re.compile(r"[12]\d{9}(\.\d+|\d{3}|\d{6}|\d{9})", re.ASCII)
 
 log = logging.getLogger(__name__)
@@ -33,7 +36,7 @@ def read_images(path: Path, selection: Selection) -> FrameList:
     found = (p for p in path.iterdir() if p.suffix.lower() in IMAGE_SUFFIXES)
     if not (images := sorted((p for p in found if not p.name.startswith(".")), key=_natural)):
         raise FptvError(f"{path}: holds no PNG or JPEG images")
-    name = path.resolve().name
+    name, images = path.resolve().name, _unwrapped(images)
     files, given = _numbered(images), selection.sidecars.of(name)
     stamps = _recorded_stamps(path, images, given)
     if stamps is None:
@@ -48,18 +51,34 @@ def read_images(path: Path, selection: Selection) -> FrameList:
     return FrameList(name, camera, files, stamps, None).moved_by(selection.motion)
 
 
-def _natural(path: Path) -> tuple[list[str | int], str]:
-    if _UNIX_TIME.fullmatch(path.stem):  # Its fraction is no whole number: .5 comes after .25.
-        return ["", parse_stamp(path.stem, str(path))], path.name
+def _natural(path: Path) -> tuple[list[str | int | Decimal], str]:
+    if _DECIMAL.fullmatch(path.stem):  # Its fraction is no whole number: .5 comes after .25.
+        return ["", Decimal(path.stem)], path.name
     parts = re.split(r"(\d+)", path.stem.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], path.name
 
 
-def _numbered(images: list[Path]) -> dict[int, Path]:
-    """Return the images by index. One that is missing from a run keeps its number."""
+def _numbers(images: list[Path]) -> list[int]:
+    """Return the last number in each name, or none unless they all rise."""
     numbers = [int(n[-1]) for image in images if (n := re.findall(r"\d+", image.stem))]
     is_run = len(numbers) == len(images) and all(a < b for a, b in pairwise(numbers))
-    if is_run and len(numbers) > MIN_PRESENT * (numbers[-1] - numbers[0]):
+    return numbers if is_run else []
+
+
+def _unwrapped(images: list[Path]) -> list[Path]:
+    """Put last the images from after a camera's counter went round, from 9999 to 0001."""
+    numbers = _numbers(images)
+    steps = [after - before for before, after in pairwise(numbers)]
+    if steps and numbers[0] <= 1 and numbers[-1] == LAST_COUNT and max(steps) > LAST_COUNT / 2:
+        first = steps.index(max(steps)) + 1
+        return images[first:] + images[:first]
+    return images
+
+
+def _numbered(images: list[Path]) -> dict[int, Path]:
+    """Return the images by index. One that is missing from a run keeps its number."""
+    numbers = _numbers(images)
+    if numbers and len(numbers) > MIN_PRESENT * (numbers[-1] - numbers[0]):
         return {number - numbers[0]: image for number, image in zip(numbers, images, strict=True)}
     return dict(enumerate(images))
 
