@@ -152,6 +152,34 @@ def test_csv_tracks_go_by_frame_or_by_time(clip, tmp_path, caplog, text):
     assert "covers 1.0 s of the drive's 4.0 s" in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("seconds", "by_gps"),
+    [(range(13), True), ((0, 1, 2, 3, 9, 10, 11, 12), False), (range(5), False)],
+)
+def test_the_camera_gives_the_motion_where_gps_misses_much(tmp_path, caplog, seconds, by_gps):
+    track = gpx(tmp_path / "a.gpx", [fix_at(n * 10**9, 10 * n, 0) for n in seconds])
+    drive = open_drive(film(tmp_path / "a.mp4", numbered(121)), gps=track, gps_offset=0)
+    assert (drive.has_motion, len(of_kind(drive, Fix))) == (by_gps, len(seconds))
+    assert ("comes from the camera" in caplog.text) != by_gps
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "time,x,y,z,qw,qx,qy,qz",
+        "#timestamp, p_x [m], p_y [m], p_z [m], q_RS_w [], q_RS_x [], q_RS_y [], q_RS_z []",
+    ],
+)
+def test_a_header_may_put_the_quaternions_w_first(clip, tmp_path, header):
+    def poses(first, turn):
+        lines = [first, *(f"{n},0,{n},0,{turn}" for n in range(5))]
+        return of_kind(open_drive(clip, poses=saved(tmp_path / "a.csv", lines)), Odometry)
+
+    north = poses("time,x,y,z,qx,qy,qz,qw", "0,0,0.7071,0.7071")
+    assert north[-1].pose[:3] == pytest.approx((0, 4, np.pi / 2))
+    assert poses(header, "0.7071,0,0,0.7071") == north
+
+
 def test_a_calibration_gives_the_raw_lens_unless_told_otherwise(clip, tmp_path):
     path = saved(tmp_path / "ost.yaml", YAML)
     fisheye = Camera(1920, 1080, 900.5, 901, 950, 530, "equidistant", (-0.03, 0.001, 0, 0))
@@ -172,6 +200,8 @@ def test_a_calibration_gives_the_raw_lens_unless_told_otherwise(clip, tmp_path):
         ("gps", "a.csv", "lat,lon\n49,8", "frame or time"),
         ("gps", "a.csv", "frame,lat,lon\n900,49,8\n901,49,8", "covers none"),
         ("gps", "a.csv", "time,lat,lon\n01/02/2024 10:00,49,8", r"a\.csv:2: .* is not a time"),
+        ("gps", "a.csv", "time,lat,lon\n0,49,8\n1000,49.0001,8", "must be in seconds"),
+        ("gps", "a.csv", "time,lat,lon\n45443.5,49,8\n45443.50004,49.0001,8", "must be in seconds"),
         ("camera_info", "c.yaml", "a: [", r"c\.yaml:1: not the YAML"),
         ("camera_info", "c.yaml", "fx: 3", "has no image_width"),
         ("camera_info", "c.yaml", YAML.replace("900.5", "900,5"), "must hold 9 numbers"),

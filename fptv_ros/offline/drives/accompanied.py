@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from statistics import median
 
 from fptv_ros.camera.lens import Camera
 from fptv_ros.common.errors import DamagedDriveError, FptvError
@@ -19,6 +18,8 @@ from .base import Recording, Selection
 from .sidecars.calibration import read_calibration
 from .sidecars.gps import read_track
 from .sidecars.poses import read_pose_file, to_odometry
+
+MAX_LOST = 0.1  # the share of a drive that GPS may miss, and still give its motion
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,7 @@ class AccompaniedDrive:
             given.camera_info, rectified=selection.rectified
         )
         frames = _frame_stamps(drive) if given.poses or given.gps else {}
+        span = min(frames.values(), default=0), max(frames.values(), default=0)
         poses, fixes = list[Odometry](), list[Fix]()
         if given.gps:
             series = read_track(given.gps)
@@ -44,11 +46,11 @@ class AccompaniedDrive:
                 places.timed(frames, drive.created, given.poses_offset, "--poses-offset")
             )
         elif fixes and (
-            motion == "gps" or (motion == "auto" and not drive.has_motion and self._is_dense(fixes))
+            motion == "gps"
+            or (motion == "auto" and not drive.has_motion and self._covers(fixes, *span))
         ):
             gps = Motion("gps")
             poses = [sample for fix in fixes for sample in gps.take(fix)]
-        span = min(frames.values(), default=0), max(frames.values(), default=0)
         fixes = [fix for fix in fixes if span[0] <= fix.stamp <= span[1] + MAX_GAP]
         self._added: list[Fix | Odometry] = [*fixes, *_within(poses, *span)]
         self._added.sort(key=lambda event: event.stamp)
@@ -70,11 +72,18 @@ class AccompaniedDrive:
                 yield event
         yield from waiting
 
-    def _is_dense(self, fixes: list[Fix]) -> bool:
-        period = median(after.stamp - before.stamp for before, after in pairwise(fixes))
-        if period > MAX_GAP:
-            log.warning("%s: fixes %.0f s apart give no motion", self.name, period / SECOND)
-        return period <= MAX_GAP
+    def _covers(self, fixes: list[Fix], first: int, last: int) -> bool:
+        """Whether fixes give motion for nearly all of the time from one stamp to another."""
+        stamps = [first, *(fix.stamp for fix in fixes if first < fix.stamp < last), last]
+        lost = sum(gap for before, after in pairwise(stamps) if (gap := after - before) > MAX_GAP)
+        if is_patchy := lost > MAX_LOST * (last - first):
+            log.warning(
+                "%s: the motion comes from the camera, as GPS has gaps for %.0f s of %.0f",
+                self.name,
+                lost / SECOND,
+                (last - first) / SECOND,
+            )
+        return not is_patchy
 
 
 def _frame_stamps(drive: Recording) -> dict[int, int]:

@@ -11,6 +11,7 @@ from fptv_ros.common.events import SECOND
 from fptv_ros.motion.track import MAX_GAP
 
 MIN_OVERLAP = 0.9  # of the shorter of a file and a drive, for a clock to be theirs
+MIN_COVERED = 0.001  # of a drive. Times in days cover less.
 Value = TypeVar("Value")
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,12 @@ class Series(Generic[Value]):
         covered = min(last, max(rows)) - max(first, min(rows)) if rows else 0
         if covered <= 0:
             raise FptvError(f"{self.path}: covers none of the drive's {len(frames)} frames")
+        within = sum(first <= stamp <= last for stamp in rows)
+        if not self.by_frame and (within < 2 or covered < MIN_COVERED * (last - first)):
+            raise FptvError(
+                f"{self.path}: lasts {(max(rows) - min(rows)) / SECOND:g} s, and the drive "
+                f"{(last - first) / SECOND:g} s; times must be in seconds, or dates"
+            )
         if covered < last - first - MAX_GAP:
             seconds = covered / SECOND, (last - first) / SECOND
             log.warning("%s covers %.1f s of the drive's %.1f s", self.path, *seconds)
