@@ -167,6 +167,25 @@ def test_a_closed_pipe_and_an_ascii_locale_lose_no_file(good, tmp_path):
     assert "Straße,final" in (tmp_path / "r.csv").read_text(encoding="utf-8")
 
 
+def test_the_report_says_that_frames_had_no_pose(good, video, tmp_path, capsys):
+    poses = tmp_path / "poses.txt"
+    poses.write_text("\n".join((good.folder / "poses.txt").read_text().splitlines()[:40]))
+    fptv(
+        capsys,
+        "replay",
+        video,
+        "--camera-fov",
+        82,
+        "--poses",
+        poses,
+        "--report",
+        tmp_path / "r.html",
+    )
+    assert re.search(
+        r"<li>dashcam: skipped \d+: a frame had no odometry", (tmp_path / "r.html").read_text()
+    )
+
+
 def test_the_report_marks_where_the_camera_was_blind(good, tmp_path, capsys):
     drive = shutil.copytree(good.folder, tmp_path / "drive")
     for frame in sorted(drive.glob("image_2/*"))[-30:]:

@@ -37,6 +37,7 @@ def write_outputs(options: argparse.Namespace, jobs: list[Job], outcomes: list[O
                 cards,
                 summary(cases) if cases else [],
                 {run.survey.name: o.blind for run, o in zip(runs, outcomes, strict=True)},
+                [warning for outcome in outcomes for warning in outcome.warnings],
             )
 
 

@@ -45,6 +45,7 @@ def write_report(
     cards: Sequence[Card],
     tables: Sequence[Table],
     blind: Mapping[str, Sequence[Stretch]] | None = None,
+    warnings: Sequence[str] = (),
 ) -> None:
     """Write the page, with mistakes and disagreements with a map first. `blind` is by drive."""
     cards = sorted(cards, key=lambda card: not card.wrong)
@@ -54,6 +55,7 @@ def write_report(
     page = environment.get_template("report.html").render(
         title=title,
         routes=[_route(survey, cards, (blind or {}).get(survey.name, ())) for survey in surveys],
+        warnings=warnings,
         tables=tables,
         bins=reliability([(card.truth, card.final) for card in cards if card.truth]).tolist(),
         cards=cards[:MAX_CARDS],
