@@ -36,7 +36,7 @@ def why_nothing(classifier: Classifier) -> Fault | None:
         return Unseen.NO_LENS()
     if sampler.used > 1:
         return None
-    if skew is not None and is_skewed(skew):
+    if skew is not None and is_skewed(skew) and not classifier.odometer:
         return Unseen.CLOCKS(skew / SECOND)
     if skew is not None and abs(route.now.distance) < 1 and counts.total() <= STRAY_FAULTS:
         return Unseen.NO_PASSING() if classifier.odometer else Unseen.STILL()
