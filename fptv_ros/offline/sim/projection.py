@@ -102,5 +102,5 @@ class Projection:
 
 def blotches(rng: np.random.Generator, shape: tuple[int, int], *grain: float) -> Array:
     """Return smooth noise of about unit size, with features `grain` pixels high and wide."""
-    coarse = rng.standard_normal(np.divide(shape, grain).astype(int) + 2, np.float32)
+    coarse = rng.standard_normal([int(cells) + 2 for cells in np.divide(shape, grain)], np.float32)
     return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)
