@@ -6,7 +6,7 @@ from fptv_ros.common.errors import BadMessageError
 from fptv_ros.common.events import SECOND
 from fptv_ros.common.faults import Cause, Fault
 
-from .reckoner import CRAWL, Seen
+from .reckoner import CRAWL, Reckoner, Seen
 from .view import View
 
 # Nanoseconds after which the vehicle may be anywhere.
@@ -22,6 +22,7 @@ class Lost(Cause):
         "the images show no road passing by, so they give no motion; check for a covered lens, "
         "darkness, or a camera that does not face forward"
     )
+    INVERTED = "the images are upside down; turn them over, or tag the video's rotation"
 
 
 class Continuity:
@@ -35,16 +36,19 @@ class Continuity:
         self._lost = 0  # nanoseconds
         self.is_broken = self._is_frozen = False
 
-    def weigh(self, view: View, seen: Seen, speed: float, elapsed: int) -> bool:
-        """Take what a view showed, and the speed before it. Return whether the track breaks."""
-        fault = self._fault(view)
+    def weigh(self, view: View, reckoner: Reckoner, roll: float, elapsed: int) -> bool:
+        """Have the reckoner take a view, and return whether the track breaks."""
+        speed, fault = reckoner.speed, self._fault(view)
+        seen = reckoner.take(view, roll)
         # A still street can give identical frames too, but no vehicle stops dead.
         is_sudden = self._is_frozen or abs(speed) > 2 * CRAWL
         self._is_frozen = seen is Seen.STANDING and is_sudden and fault is not None
         is_lost = self._is_frozen or seen is Seen.NOTHING
         self._lost = (self._lost + elapsed) * is_lost
         if self._lost > MIN_LOSS:
-            self._dropped.add(fault or Lost.NO_MOTION())
+            self._dropped.add(
+                fault or (Lost.INVERTED if reckoner.is_inverted else Lost.NO_MOTION)()
+            )
         was_broken = self.is_broken
         self.is_broken = self._lost > (MAX_FREEZE if self._is_frozen else MAX_LOSS)
         return self.is_broken != was_broken

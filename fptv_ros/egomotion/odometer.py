@@ -99,8 +99,7 @@ class Odometer:
         seen_by = bent(lens, self._barrel) if keeps_lens and self._barrel else lens
         view = make_view(stamp, image, lens, seen_by)
         if old and keeps_lens and elapsed <= MAX_GAP:
-            speed = old.speed
-            return old, self._continuity.weigh(view, old.take(view, roll), speed, elapsed)
+            return old, self._continuity.weigh(view, old, roll, elapsed)
         fresh = Distortion(view.camera) if not keeps_lens and is_wide_guess(lens) else None
         # When time goes back, all starts again, so that each lap of a bag gives the same poses.
         pose = old.pose if old and elapsed > 0 else Pose(0, 0, 0)

@@ -58,6 +58,11 @@ class Reckoner:
         """Whether the road has been seen to pass. Until then, the pose does not move."""
         return self._yardstick.is_set
 
+    @property
+    def is_inverted(self) -> bool:
+        """Whether the road has been seen to pass overhead."""
+        return self._yardstick.uprightness.is_inverted
+
     def take(self, view: View, roll: float) -> Seen:
         """Bring the pose up to a view."""
         seconds, self._stamp = (view.stamp - self._stamp) / SECOND, view.stamp

@@ -1,12 +1,14 @@
 """Keeps the landmarks' ranges true to the camera's height, by how fast the road slides past."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from fptv_ros.camera.ground import MAX_SHIFT, STRIPS, Soundings, sound
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.stride import half
+from fptv_ros.camera.uprightness import Uprightness
 from fptv_ros.common.arrays import Array
 from fptv_ros.common.events import SECOND
 
@@ -44,7 +46,7 @@ class Yardstick:
     """Weighs soundings against the landmarks' steps. `is_set` says that some have agreed."""
 
     def __init__(self, view: View) -> None:
-        self.is_set = False
+        self.is_set, self.uprightness = False, Uprightness()
         self._view = view
         self._turn, self._step = np.eye(3), np.zeros(3)  # since that view
         self._errors, self._weights = np.empty(0), np.empty(0)  # as logarithms, of the steps
@@ -80,12 +82,15 @@ class Yardstick:
         self.fade(MEMORY if self._support > FIRM else LONG_MEMORY)
         self._looks += 1
         for band in (best, others[self._looks % 3 // 2]):
-            soundings = sound(before.fine, view.fine, driven, turn, along, starts[band])
+            look = partial(sound, before.fine, view.fine, driven, turn, nearest=starts[band])
+            soundings = look(along)
+            if band == best:
+                self.uprightness.weigh(soundings, look, along)
             error, merit = self._weigh(soundings, driven / (MIN_SHIFT * starts[band]))
             self._merits[band] += LEARNING * (merit - self._merits[band])
             if merit > GOOD_MERIT and self._looks % RETRY:
                 break
-        self.is_set |= self._support > FIRM
+        self.is_set = (self.is_set or self._support > FIRM) and not self.uprightness.is_inverted
         self._loyalty = max(self._loyalty, self._support - INERTIA - FIRM)
         self._errors -= error
         return math.exp(error)
