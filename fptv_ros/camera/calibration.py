@@ -40,6 +40,7 @@ class BadMount(Cause):
         "no road surface is seen to pass below the camera; check that it is upright and sees "
         "the road, and that odometry is in metres, or set camera.height"
     )
+    INVERTED = "the images are upside down; turn them over, or tag the video's rotation"
     ASKEW = "the camera does not face forward, or camera_info is not for these images"
     CONTRADICTED = "camera.{} is set to {:.3g}, but the images show {:.2g}; correct it, or use auto"
     TF_CONTRADICTED = (
@@ -88,6 +89,8 @@ class Calibration:
     def fault(self) -> Fault | None:
         """Why the mount is not known, or is known to be wrong."""
         values = self.estimator.values
+        if self.estimator.uprightness.is_inverted:
+            return BadMount.INVERTED()
         if any(abs(values.get(name, 0)) > MAX_ANGLE for name in ANGLES):
             return BadMount.ASKEW()
         needed = (name for name in NEEDED if self._can_show(name))

@@ -1,6 +1,7 @@
 """Estimates the mount from pairs of frames on straight road, whatever anyone says that it is."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from .mount import MaskedMount
 from .pair import CURVED, Pair
 from .plane import PlaneFit
 from .shot import FINE
+from .uprightness import Uprightness
 
 HEIGHTS = 0.15, 4.5  # metres; no road vehicle is taller
 STRAIGHT = 0.015  # turn for each metre
@@ -31,7 +33,7 @@ class Estimator:
     def __init__(self, since: int = -1) -> None:
         self.since = since  # the stamp from which the camera has sat as it does
         self.values: dict[str, float] = {}
-        self.direction, self.fit = Direction(), PlaneFit()
+        self.direction, self.fit, self.uprightness = Direction(), PlaneFit(), Uprightness()
         self._pairs = 0
 
     @property
@@ -79,7 +81,9 @@ class Estimator:
             before, after = pair.before.reduced(FINE), pair.after.reduced(FINE)
             if (nearest := nearest_ground(after.camera, level)) < MAX_NEAREST:
                 along = level.to_level @ pair.slip.T
-                soundings = sound(before, after, pair.driven, pair.stride.turn, along, nearest)
+                look = partial(sound, before, after, pair.driven, pair.stride.turn, nearest=nearest)
+                soundings = look(along)
+                self.uprightness.weigh(soundings, look, along)
                 self._take(soundings, pair.driven, angles[0])
         self._conclude()
         return soundings

@@ -117,6 +117,8 @@ class Inspector:
 
     def _blame(self, distrust: Fault | None) -> Fault | None:
         calibration = self.calibration
+        if calibration.estimator.uprightness.is_inverted:  # All else follows from it.
+            return calibration.fault
         return (
             without_odometry(distrust) if calibration.gives_scale else distrust
         ) or calibration.fault

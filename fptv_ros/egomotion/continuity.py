@@ -1,5 +1,6 @@
 """Judges whether the poses still join up, after views that showed no motion."""
 
+from fptv_ros.camera.calibration import BadMount
 from fptv_ros.camera.exposure import ExposureCheck
 from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.errors import BadMessageError
@@ -22,7 +23,6 @@ class Lost(Cause):
         "the images show no road passing by, so they give no motion; check for a covered lens, "
         "darkness, or a camera that does not face forward"
     )
-    INVERTED = "the images are upside down; turn them over, or tag the video's rotation"
 
 
 class Continuity:
@@ -47,7 +47,7 @@ class Continuity:
         self._lost = (self._lost + elapsed) * is_lost
         if self._lost > MIN_LOSS:
             self._dropped.add(
-                fault or (Lost.INVERTED if reckoner.is_inverted else Lost.NO_MOTION)()
+                fault or (BadMount.INVERTED if reckoner.is_inverted else Lost.NO_MOTION)()
             )
         was_broken = self.is_broken
         self.is_broken = self._lost > (MAX_FREEZE if self._is_frozen else MAX_LOSS)

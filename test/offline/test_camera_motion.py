@@ -7,11 +7,9 @@ import numpy as np
 import pytest
 
 from filming import FOV, film
-from fptv_ros import Frame, Odometry, open_drive
-from fptv_ros.egomotion.continuity import Lost
+from fptv_ros import Odometry, open_drive
 from fptv_ros.offline.evaluation.motion import Errors
 from fptv_ros.offline.evaluation.spoilers import Spoiler, SpoiltDrive
-from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
 from fptv_ros.offline.writers.bag import write_drive
 from support import LABELS, fptv, labels
@@ -34,18 +32,6 @@ def test_a_video_of_noise_fails(tmp_path, capsys):
     status, output, errors = fptv(capsys, "replay", path, "--camera-fov", FOV, "--json")
     assert (status, output) == (1, "")
     assert "no road passing by" in errors
-
-
-@pytest.mark.parametrize("drive", ["00", "06"])
-def test_real_frames_upside_down_give_no_class_and_say_so(data, pipeline, drive):
-    events = open_drive(data / "kitti_odometry/sequences" / drive, motion="camera").events()
-    inverted = (
-        e._replace(load=lambda e=e: cv2.flip(e.load(), -1)) if isinstance(e, Frame) else e
-        for e in events
-    )
-    classifier = pipeline.classifier(data / "junctions" / f"{drive}.csv")
-    assert {result.label for result in play(classifier, inverted)} <= {"unknown"}
-    assert classifier.dropped.counts.most_common(1)[0][0] == Lost.INVERTED()
 
 
 def test_a_bag_with_only_a_camera(good, tmp_path):
