@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, TextIO
 
@@ -15,6 +16,7 @@ from .exits import BY_LABEL, Exits
 
 Kind = Literal["frame", "stamp", "x,y", "lat,lon"]
 KINDS: tuple[Kind, ...] = ("frame", "stamp", "x,y", "lat,lon")  # the first present is used
+SAME_DEGREES = 1e-4
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,11 @@ def read_entries(path: Path) -> tuple[Kind, list[Entry]]:
     kind = next((kind for kind in KINDS if set(kind.split(",")) <= set(header)), None)
     if kind is None:
         raise FptvError(f"{path}: no position; add the columns {' or '.join(KINDS)}")
+    first = list(islice(rows, 1))
+    if kind == "x,y" and any(map(_repeats_degrees, first)):
+        kind = "lat,lon"
     entries: dict[str, Entry] = {}
-    for row in rows:
+    for row in chain(first, rows):
         name = row.text("id")
         if not name:
             raise row.error("the id is empty")
@@ -56,6 +61,14 @@ def write_junctions(stream: TextIO, entries: Iterable[Entry]) -> None:
     """Write entries whose position is a frame."""
     rows = ((e.id, int(e.position[0]), e.exits.label if e.exits else "", e.source) for e in entries)
     write_table(stream, ("id", "frame", "class", "source"), rows)
+
+
+def _repeats_degrees(row: Row) -> bool:
+    """Whether x and y are only the longitude and latitude again, as QGIS exports them."""
+    return all(row.text(name) for name in ("lat", "lon")) and all(
+        abs(row.number(axis, MAX_COORDINATE) - row.number(name, 360)) < SAME_DEGREES
+        for axis, name in (("x", "lon"), ("y", "lat"))
+    )
 
 
 def _position(row: Row, kind: Kind) -> tuple[float, ...]:

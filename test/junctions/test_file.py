@@ -69,6 +69,16 @@ def test_a_position_off_the_drive_names_the_line(good, tmp_path, rows):
         good.pipeline.replay(good.folder, tmp_path / "j.csv")
 
 
+@pytest.mark.parametrize(
+    ("xy", "kind", "position"),
+    [("8.39093,48.98324", "lat,lon", (48.983238, 8.390929)), ("12,7", "x,y", (12, 7))],
+)
+def test_x_and_y_that_repeat_the_degrees_are_no_metres(tmp_path, xy, kind, position):
+    (tmp_path / "j.csv").write_text(f"X,Y,id,lat,lon\n{xy},a,48.983238,8.390929")
+    file = read_junctions(tmp_path / "j.csv")
+    assert (file.kind, file.entries[0].position) == (kind, position)
+
+
 def test_stamps_keep_their_nanoseconds(tmp_path):
     assert read(tmp_path, "id,stamp\na,1317042272.345808896")[0][1] == (1317042272345808896,)
 
