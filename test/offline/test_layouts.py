@@ -336,6 +336,15 @@ def test_a_fix_whose_status_was_never_set_is_used(bag, status, is_used):
     assert any(isinstance(event, Fix) for event in open_drive(bag(motion)).events()) == is_used
 
 
+def test_gps_that_never_locks_is_named(bag):
+    def motion(step):
+        fix = M.fix(step)
+        return {"/fix": replace(fix, status=replace(fix.status, status=-1))}
+
+    with pytest.raises(FptvError, match="the GPS had no fix"):
+        open_drive(bag(motion))
+
+
 def test_compressed_depth_is_no_second_camera(bag):
     path = bag(lambda step: {**odom(step), "/depth/image/compressedDepth": M.jpeg(step)})
     assert open_drive(path).inputs["image/compressed"] == "/cam/image"

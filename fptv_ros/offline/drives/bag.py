@@ -1,6 +1,7 @@
 """A ROS 1 or ROS 2 bag as a drive."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -12,6 +13,7 @@ from rosbags.serde import SerdeError
 from fptv_ros.camera.intrinsics import rectified_by_name
 from fptv_ros.common.errors import DamagedDriveError, FptvError
 from fptv_ros.common.events import Skipped
+from fptv_ros.common.faults import Fault
 from fptv_ros.messages.inputs import IMAGES, TYPES
 from fptv_ros.messages.reception import Reception, first_stamp
 from fptv_ros.messages.to_events import BadMessage, frame_of
@@ -113,8 +115,10 @@ class BagDrive:
         """Turn to the camera if no topic is of motion. Refuse those that fail, or are ambiguous."""
         reception = self._reception()
         has_any = reception.motion.inputs & set(self.inputs)  # Else every packet would be decoded.
+        skipped: Counter[Fault] = Counter()
         with suppress(DamagedDriveError):
-            for _ in self._receive(reception) if has_any else ():
+            for event in self._receive(reception) if has_any else ():
+                skipped.update([event.fault] if isinstance(event, Skipped) else [])
                 if reception.motion.source:
                     break
         source, kinds = reception.motion.source, [kind for _, kind in sources_for(self.motion)]
@@ -128,7 +132,9 @@ class BagDrive:
             self._read_by(CAMERA, topics)
         elif not source:
             types = ", ".join(dict.fromkeys(TYPES[kind.reads][0] for kind in kinds))
-            hint = "the source `camera` needs none"
+            hint = "; ".join(
+                [*map(str, dict(skipped.most_common(1))), "the source `camera` needs none"]
+            )
             raise topics.refusal(
                 f"no odometry or other motion of the vehicle, from {types} ({hint})"
             )
