@@ -1,6 +1,7 @@
 """Poses, GPS and calibrations in files beside a video."""
 
 import json
+import os
 from datetime import datetime, timedelta, timezone
 
 import numpy as np
@@ -178,6 +179,15 @@ def test_a_header_may_put_the_quaternions_w_first(clip, tmp_path, header):
     north = poses("time,x,y,z,qx,qy,qz,qw", "0,0,0.7071,0.7071")
     assert north[-1].pose[:3] == pytest.approx((0, 4, np.pi / 2))
     assert poses(header, "0.7071,0,0,0.7071") == north
+
+
+def test_poses_can_come_through_a_pipe(clip):
+    reader, writer = os.pipe()
+    with os.fdopen(writer, "w") as stream:
+        stream.write("t x y z qw qx qy qz\n" + "".join(f"{n} {n} 0 0 1 0 0 0\n" for n in range(5)))
+    with os.fdopen(reader):
+        poses = of_kind(open_drive(clip, poses=f"/dev/fd/{reader}"), Odometry)
+    assert poses[-1].pose[:3] == pytest.approx((4, 0, 0))
 
 
 def test_a_calibration_gives_the_raw_lens_unless_told_otherwise(clip, tmp_path):

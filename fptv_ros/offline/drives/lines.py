@@ -1,7 +1,7 @@
 """Text files that hold one record on each line."""
 
 import math
-from itertools import dropwhile
+from itertools import takewhile
 from pathlib import Path
 
 from fptv_ros.common.errors import FptvError
@@ -17,13 +17,20 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
     return [(line.strip(), f"{path}:{number}") for number, line in enumerate(lines, 1)]
 
 
-def read_records(path: Path) -> list[tuple[str, str]]:
-    """Return the lines with their places, less comments and a header. A blank line is kept."""
-    lines = (line for line in read_lines(path) if not line[0].startswith("#"))
-    records = list(dropwhile(lambda line: not any(map(str.isdecimal, line[0])), lines))
-    if not records:
+def read_records(path: Path) -> tuple[str, list[tuple[str, str]]]:
+    """Return a file's header, and its other lines with their places, less comments.
+
+    A blank line is kept.
+    """
+    lines = read_lines(path)
+    header = [*takewhile(_is_heading, (text for text, _ in lines))]
+    if not (records := [line for line in lines[len(header) :] if not line[0].startswith("#")]):
         raise FptvError(f"{path}: holds no numbers")
-    return records
+    return "\n".join(header), records
+
+
+def _is_heading(line: str) -> bool:
+    return line.startswith("#") or not any(map(str.isdecimal, line))
 
 
 def parse_numbers(text: str, count: int, where: str) -> list[float]:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 from pathlib import Path
 
 import cv2
@@ -15,7 +14,7 @@ from fptv_ros.common.rigid import Rigid
 from fptv_ros.motion.readings import Link
 from fptv_ros.motion.sources.base import Rig
 from fptv_ros.motion.sources.pose import PoseSource
-from fptv_ros.offline.drives.lines import parse_matrix, parse_numbers, read_lines, read_records
+from fptv_ros.offline.drives.lines import parse_matrix, parse_numbers, read_records
 
 from .series import Series
 from .times import parse_stamp
@@ -26,9 +25,10 @@ _PART = re.compile(r"\b(?:q|rot|orientation)[\w.]*([wxyz])\b")  # a quaternion's
 
 def read_pose_file(path: Path) -> Series[Rigid]:
     """Read lines of `time x y z qx qy qz qw`, or a 3x4 matrix for each frame."""
-    records = [(re.findall(r"[^\s,;]+", line), where) for line, where in read_records(path)]
+    header, lines = read_records(path)
+    records = [(re.findall(r"[^\s,;]+", line), where) for line, where in lines]
     count = len(records[0][0])
-    rows, w_first = {}, _names_w_first(path)
+    rows, w_first = {}, "".join(_PART.findall(header.lower())).endswith("wxyz")
     for number, (words, where) in enumerate(records):
         if words and (len(words) != count or count not in (TUM, KITTI)):
             raise FptvError(
@@ -52,12 +52,6 @@ def to_odometry(poses: Sequence[tuple[int, Rigid]]) -> list[Odometry]:
     for link in links:  # This finds the axes, so that they are right from a standing start.
         source.take(link)
     return [sample for link in links for sample in source.take(link)]
-
-
-def _names_w_first(path: Path) -> bool:
-    """Whether a header gives the quaternion in EuRoC's and Eigen's order."""
-    header = takewhile(lambda line: not line[0][:1].isdecimal(), read_lines(path))
-    return any(_PART.findall(line.lower()) == list("wxyz") for line, _ in header)
 
 
 def _from_matrix(numbers: list[float]) -> Rigid:

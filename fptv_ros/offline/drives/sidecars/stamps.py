@@ -15,7 +15,7 @@ _IMAGE = re.compile(r"[^\s,;]+\.(?:png|jpe?g)\b", re.IGNORECASE)
 def read_stamps(path: Path, images: Sequence[Path]) -> list[int | None]:
     """Return each line's time or, where lines name their images, each image's. None is a gap."""
     named, stamps = {}, list[int | None]()
-    for line, where in read_records(path):
+    for line, where in read_records(path)[1]:
         text = _IMAGE.sub("", line).strip(' \t,;"')
         stamps.append(parse_stamp(text, where) if text else None)
         if name := _IMAGE.search(line):
