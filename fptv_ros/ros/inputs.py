@@ -49,6 +49,7 @@ class Input:
         self._fixed = [kind for kind in POLICIES if f"{prefix}.{kind.name.lower()}" in overrides]
         self._wanted = self._suited(INPUTS[name].msgtype, lossy=False, latched=name == "tf_static")
         self._subscription = self._subscribe()
+        self._for_latched: Any = None  # a second one, where only some publishers latch
 
     def adapt(self) -> None:
         """Subscribe again if the publishers call for another QoS or type. Report any mismatch."""
@@ -73,6 +74,9 @@ class Input:
             self.close()
             self._subscription = self._subscribe()
         actual = self._subscription.qos_profile
+        some_latch = any(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        if some_latch and not latched and self._name in LATCHABLE:
+            self._hear_latched(actual)
         clash = (lossy and actual.reliability == ReliabilityPolicy.RELIABLE) or (
             not latched and actual.durability == DurabilityPolicy.TRANSIENT_LOCAL
         )
@@ -86,7 +90,20 @@ class Input:
 
     def close(self) -> None:
         """Unsubscribe."""
-        self._node.destroy_subscription(self._subscription)
+        for subscription in filter(None, (self._subscription, self._for_latched)):
+            self._node.destroy_subscription(subscription)
+        self._for_latched = None
+
+    def _hear_latched(self, actual: QoSProfile) -> None:
+        if not self._for_latched and QoSPolicyKind.DURABILITY not in self._fixed:
+            qos = QoSProfile(depth=actual.depth, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            self._for_latched = self._node.create_subscription(
+                self._subscription.msg_type,
+                input_topic(self._name),
+                self._on_message,
+                qos,
+                event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+            )
 
     def _suited(self, msgtype: str, *, lossy: bool, latched: bool) -> tuple[Any, Any, str]:
         return (

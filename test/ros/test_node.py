@@ -64,6 +64,16 @@ def test_real_sequence_00_goes_from_a_bag_to_a_subscriber(
             assert stamp_of(message) == result.stamp
 
 
+def test_latched_info_is_heard_beside_a_silent_volatile_publisher(good, observer):
+    latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    EventPublisher(observer, dict.fromkeys(INPUTS, BEST_EFFORT))
+    publisher = EventPublisher(observer, dict.fromkeys(INPUTS, latched))
+    publisher.publishers["camera_info"].publish(publisher.camera_info(0, good.events[0]))
+    with live(observer, ROOMY) as listener:
+        listener.spin_until(lambda: listener.values["camera_info"].startswith("1 rec"), "the info")
+        assert "2 publishing" in listener.values["camera_info"]
+
+
 def test_best_effort_inputs_latched_info_announcements_markers_and_the_debug_view(good, observer):
     qos = dict.fromkeys(INPUTS, BEST_EFFORT) | {
         "camera_info": QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
