@@ -5,9 +5,10 @@ from typing import Any
 
 from fptv_ros.camera.mount import Mount
 from fptv_ros.camera.placement import differs, find_mount
-from fptv_ros.common.events import Finding, Fix, MotionFromCamera, Odometry, Skipped
+from fptv_ros.common.events import Announcement, Finding, Fix, MotionFromCamera, Odometry, Skipped
 from fptv_ros.common.faults import Cause, Fault
 from fptv_ros.common.geometry import Pose
+from fptv_ros.common.rigid import OPTICAL
 from fptv_ros.egomotion.odometer import FRAME_IDS
 from fptv_ros.junctions.relocation import Relocation
 from fptv_ros.motion.choice import PROBATION, Motion
@@ -20,6 +21,7 @@ from .inputs import IMAGES
 from .to_events import READINGS, stamp_of, to_announcement
 
 ALWAYS = frozenset((*IMAGES, "camera_info", "junction", "tf_static"))
+TURNED = "_flu"  # forward, left, up
 
 
 class Origin(Cause):
@@ -111,7 +113,7 @@ class Reception:
         events += self._place() if is_first else []
         events += self._relocation.release(self._pose, source.world)
         self._economise()
-        return [*events, *poses]
+        return _renamed([*events, *poses], self._pose, source)
 
     def _economise(self) -> None:
         """Stop reading what is not in use. /tf gets some seconds to place a camera that is new."""
@@ -139,6 +141,20 @@ class Reception:
             return []
         self._mount = mount
         return [mount]
+
+
+def _renamed(events: list[Event], now: Odometry, source: Source) -> list[Event]:
+    """Give optical frames other names, as all that is published has x forward and z up."""
+    optical = (now.frame_id, source.world is OPTICAL), (now.child_frame_id, source.is_optical)
+    names = {name: f"{name}{TURNED}" for name, is_optical in optical if is_optical}
+    for index, event in enumerate(events if names else ()):
+        if isinstance(event, Odometry):
+            events[index] = Odometry(*event[:2], *(names.get(name, name) for name in event[2:]))
+        elif isinstance(event, Announcement) and event.frame_id in names:
+            point = event.x, event.y, event.z
+            x, y, z = point if event.frame_id == now.frame_id else OPTICAL.apply(point)
+            events[index] = event._replace(x=x, y=y, z=z, frame_id=names[event.frame_id])
+    return events
 
 
 def first_stamp(message: Any) -> int:

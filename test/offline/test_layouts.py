@@ -7,10 +7,11 @@ import cv2
 import numpy as np
 import pytest
 
-from fptv_ros import FptvError, open_drive
+from fptv_ros import Announcement, FptvError, open_drive
 from fptv_ros.camera.mount import Mount
 from fptv_ros.common.events import SECOND, Finding, Fix
 from fptv_ros.common.rigid import OPTICAL, Rigid
+from fptv_ros.offline.replay import play
 from fptv_ros.offline.survey import Survey
 from recording import Messages, kitti2bag_raw, record
 from support import LABELS, assert_same, finals, fptv, labels
@@ -272,7 +273,10 @@ def black(step):
     [
         (lambda s: {"/cam/image": M.jpeg(s._replace(stamp=s.stamp + 3600 * SECOND))}, "+3600.0 s"),
         (lambda s: {"/cam/image": black(s)}, "black"),
-        (lambda s: {"/odom": M.odometry(s._replace(linear=(0, 0, 0)), Rigid())}, "never moved"),
+        (
+            lambda s: {"/odom": M.odometry(s._replace(linear=(0, 0, 0)), Rigid())},
+            "says that it stands",
+        ),
     ],
     ids=["two clocks", "a black camera", "no motion"],
 )
@@ -348,3 +352,26 @@ def test_gps_that_never_locks_is_named(bag):
 def test_compressed_depth_is_no_second_camera(bag):
     path = bag(lambda step: {**odom(step), "/depth/image/compressedDepth": M.jpeg(step)})
     assert open_drive(path).inputs["image/compressed"] == "/cam/image"
+
+
+@pytest.mark.parametrize(
+    ("place", "names"),
+    [
+        (lambda step: step.place, ("world", "camera")),
+        (lambda step: step.place @ OPTICAL, ("world", "camera_flu")),
+        (lambda step: step.optical, ("world_flu", "camera_flu")),
+    ],
+)
+def test_an_optical_frame_is_not_named_for_points_that_have_x_forward(good, bag, place, names):
+    x, y = finals(good.results)[0].centre[:2]
+
+    def motion(step):
+        point = Announcement(step.stamp, *((-y, 0, x) if names[0] != "world" else (x, y, 0))[:2])
+        message = M.inputs(point._replace(frame_id="world"))["junction"]
+        message.point.z = x * (names[0] != "world")
+        return {"/o": M.odometry(step, place(step), ("world", "camera")), "/junction": message}
+
+    classifier = good.pipeline.classifier()
+    (final,) = finals(play(classifier, open_drive(bag(motion)).events()))[:1]
+    assert classifier.frame_ids == names
+    assert (final.junction, final.label) == ("announced-1", LABELS[0])
