@@ -14,6 +14,7 @@ from .settings import CameraSettings
 MEASURED = ("height", *ANGLES)
 NEEDED = ("height", "pitch", "yaw")
 MIN_TF_HEIGHT = 0.2  # metres
+MAX_BASE_HEIGHT, TF_SLACK = 1.0, 1.3  # metres of a vehicle frame above the road, and a ratio
 KEPT_NOTICES = 20
 MAX_ANGLE = math.radians(35)
 # An estimate must move this far before the mount follows it. A height's is a share.
@@ -45,6 +46,10 @@ class BadMount(Cause):
     CONTRADICTED = "camera.{} is set to {:.3g}, but the images show {:.2g}; correct it, or use auto"
     TF_CONTRADICTED = (
         "TF gives a camera {} of {:.3g} deg, but the images show {:.2g}, which is used"
+    )
+    TF_HEIGHT = (
+        "TF gives a camera height of {:.2f} m, but odometry makes it {:.2f}; check that odometry "
+        "is in metres"
     )
     KNOCKED = "the camera has moved on its mount, by {:.1f} deg"
 
@@ -152,6 +157,8 @@ class Calibration:
             elif origin is Origin.ASSUMED or gap > DEAD_BANDS[name]:
                 if origin is Origin.TF and name in ANGLES and is_wrong:
                     self.notices.append(BadMount.TF_CONTRADICTED(*quoted))
+                if origin is Origin.TF and name == "height" and not _fits(self.mount.height, value):
+                    self.notices.append(BadMount.TF_HEIGHT(self.mount.height, value))
                 self._use(name, value, Origin.ESTIMATED)
         self._contradiction = (self._contradiction or wrong[0]) if wrong else None
         if settled and self._before_knock:
@@ -179,6 +186,11 @@ def has_drifted(one: Mount, other: Mount) -> bool:
 def in_units(name: str, value: float) -> float:
     """Return a value of the mount as users give it: in metres or degrees."""
     return math.degrees(value) if name in ANGLES else value
+
+
+def _fits(by_tf: float, height: float) -> bool:
+    """Whether a height above the road can be TF's, which is above the vehicle frame."""
+    return by_tf / TF_SLACK < height < (by_tf + MAX_BASE_HEIGHT) * TF_SLACK
 
 
 def _gap(name: str, one: float, other: float) -> float:

@@ -39,7 +39,7 @@ class Distrust(Cause):
     )
     TURN = (
         "the images do not turn as odometry does; check that both are of this vehicle and on one "
-        "clock, and check the focal length"
+        "clock, and check the focal length and any IMU"
     )
     SPEED = "the road does not pass at odometry's speed; check that both are of this vehicle"
     LENS = "the images do not fit the lens; check the field of view, and that they are upright"

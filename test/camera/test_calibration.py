@@ -9,6 +9,7 @@ import pytest
 from fptv_ros import Camera, CameraSettings, Frame, Odometry, open_drive
 from fptv_ros.camera.calibration import BadMount, State
 from fptv_ros.camera.mount import Mount, Origin
+from fptv_ros.offline.evaluation.spoilers import scaled
 from fptv_ros.offline.replay import play
 from fptv_ros.offline.sim.drive import CAMERA, SimulatedDrive
 from support import LABELS, TRUTH, finals, labels
@@ -68,6 +69,13 @@ def test_a_height_from_tf_gives_way_in_silence_and_a_wrong_angle_with_a_notice(g
         (BadMount.TF_CONTRADICTED, "pitch")
     ]
     assert labels(results) == LABELS
+
+
+@pytest.mark.parametrize("scale", [2.24, 0.6])
+def test_odometry_in_other_units_is_noticed_by_tf_s_height(good, scale):
+    events = good.changed(Odometry, lambda sample: sample._replace(pose=scaled(scale)(sample.pose)))
+    _, calibration = run(good, [Mount(1.65, x=0.1), *events])
+    assert [notice.cause for notice in calibration.notices] == [BadMount.TF_HEIGHT]
 
 
 def test_a_knock_is_noticed_and_followed(good):
