@@ -58,6 +58,8 @@ class Outlook:
                 seen[junction.id] = _as_known(junction, seen, glance)
         listed = (_from_vehicle(name, sighting, pose) for name, sighting in seen.items())
         ahead = sorted((j for j in listed if j.ahead >= 0 and _range(j) <= RANGE), key=_range)
+        if tracker.is_unsure and not ahead:  # An empty horizon would say that the road is clear.
+            return
         self.listener(
             Horizon(stamp, tick.frame.number, pose, tuple(ahead), glance.ground_map, glance.pose)
         )

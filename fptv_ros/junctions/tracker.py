@@ -9,7 +9,7 @@ from fptv_ros.common.dropped import DroppedInput
 from fptv_ros.common.faults import Fault
 from fptv_ros.motion.route import Route, Sample
 
-from .horizon import LISTED
+from .horizon import LIKELY, LISTED
 from .reliability import calibrated
 from .sighting import Glance, Lookout, Sighting
 
@@ -46,6 +46,7 @@ class Tracker:
     def __init__(self, lookout: Lookout, dropped: DroppedInput) -> None:
         self.tracks: list[Track] = []
         self.glance: Glance | None = None  # None while the camera is blind
+        self.is_unsure = False  # whether a likely junction ahead was too near the start to track
         self._lookout, self._dropped, self._count = lookout, dropped, 0
         self._faults: deque[Fault | None] = deque(maxlen=DOUBTED_GLANCES)
         self._newest: Sample | None = None
@@ -57,6 +58,12 @@ class Tracker:
         self._faults.clear()
         self._followed = -math.inf
         self._count = 0 if rewound else self._count
+
+    @property
+    def expects(self) -> bool:
+        """Whether a likely junction is still to be passed."""
+        glance, ahead = self.glance, (track for track in self.tracks if track.passed_at is None)
+        return glance is not None and any(t.calibrated(glance).probability >= LIKELY for t in ahead)
 
     def update(self, route: Route) -> None:
         """Catch up with the route."""
@@ -77,16 +84,17 @@ class Tracker:
                 self._follow(self.glance, usable[-1].distance, usable[0].distance)
 
     def _follow(self, glance: Glance, distance: float, first: float) -> None:
-        unseen = list(self.tracks)
+        unseen, self.is_unsure = list(self.tracks), False
         for old in unseen:
             if old.passed_at is None:
                 old.earlier = old.sighting.probability
         for seen in glance.sightings():
             if (track := _owner(self.tracks, seen, GATE * glance.unit)) is None:
-                if _ahead(glance, seen) > max(
-                    PASSED, MIN_APPROACH + (first - distance) / glance.unit
-                ):
-                    self.tracks.append(Track(seen))
+                ahead, new = _ahead(glance, seen), Track(seen)
+                if ahead > max(PASSED, MIN_APPROACH + (first - distance) / glance.unit):
+                    self.tracks.append(new)
+                else:
+                    self.is_unsure |= ahead > 0 and new.calibrated(glance).probability >= LISTED
             elif track in unseen:
                 unseen.remove(track)
                 if track.passed_at is None:

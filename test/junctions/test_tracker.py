@@ -172,6 +172,21 @@ def test_a_late_sighting_gives_a_final_result_only_if_it_is_a_junction(reads, st
     assert [result.stage for result in results] == stages
 
 
+def test_a_junction_too_near_the_start_is_not_called_clear_road():
+    _, horizons = run(Seer(lambda _: 0.9), along(range(60, 90)))
+    assert horizons
+    assert min(horizon.pose.x for horizon in horizons) >= 70
+
+
+def test_a_successor_is_wanted_only_between_junctions():
+    classifier, busy = spy_classifier(spy=Seer(lambda gap: 0.9 * (gap < 25))), []
+    for event in along(range(100)):
+        classifier.push(event)
+        busy += [classifier.route.now.pose.x] * (not classifier.is_between_junctions)
+    assert set(busy) >= set(range(47, 81))
+    assert 45 <= min(busy) < max(busy) < 85
+
+
 def test_a_junction_just_past_a_restart_is_not_detected():
     events = along([x - 500 * (x < 63) for x in range(120)])
     assert run(Seer(lambda _: 0.9), events)[0] == []
