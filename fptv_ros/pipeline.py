@@ -12,6 +12,7 @@ from .camera.lens import Camera
 from .camera.mount import Mount
 from .camera.sampler import Sampler
 from .camera.settings import CameraSettings
+from .camera.standstill import DOUBTFUL, Standstill, Stuck
 from .common.dropped import DroppedInput
 from .common.events import (
     Announcement,
@@ -97,7 +98,7 @@ class Classifier:
             if earlier:
                 self.source.take_over(earlier.source)
         self.passages = Passages(self.source, recipe, windows)
-        self._outlook = Outlook(self._tracker)
+        self._outlook, self._standstill = Outlook(self._tracker), Standstill()
         self._arrived: list[Junction] = []  # It outlasts a listener that raises.
 
     def push(self, event: Event) -> list[Result]:
@@ -129,6 +130,12 @@ class Classifier:
         return bool(self._outlook.listener) or self.source.kind is SourceKind.DETECTOR
 
     @property
+    def is_between_junctions(self) -> bool:
+        """Whether a `successor` would lose no junction."""
+        expects = self.looks_ahead and self._tracker is not None and self._tracker.expects
+        return not (self.passages.open or expects)
+
+    @property
     def skew(self) -> int | None:
         """Nanoseconds by which the last frame's stamp leads the last pose's, once both came."""
         return self._synchroniser.skew
@@ -143,17 +150,28 @@ class Classifier:
         if self.route.is_left_by(tick.point):
             self.dropped.add(OffRoute.STRAYED())
             yield from self._restart(rewound=False)
+        if self._has_stuck(tick):
+            self.dropped.add(Stuck.MOTION())
+            if len(self.route.samples) > 1:
+                yield from self._restart(rewound=False)
         moved = self.route.advance(tick.point, tick.frame.number if tick.frame else None)
         if moved:
             self.sampler.offer(tick, self.route)
         try:  # The horizon goes first, so that it waits for no routine check, and no window.
             self._arrived += self.source.update(tick, self.route)
-            self._outlook.update(tick, self.route, self.passages.junctions_with(self._arrived))
+            if self._standstill.passes < DOUBTFUL:
+                self._outlook.update(tick, self.route, self.passages.junctions_with(self._arrived))
         finally:
             self.sampler.review(self.route)
         junctions, self._arrived = self._arrived, []
         if moved or junctions:
             yield from self.passages.advance(junctions, self.route)
+
+    def _has_stuck(self, tick: Tick) -> bool:
+        load = tick.frame.load if tick.frame else None
+        if not (load and self.recipe.needs_geometry) or self.odometer:
+            return False
+        return self._standstill.watch(tick.point, partial(self.sampler.shoot, load, tick.point))
 
     def _take(self, event: Event) -> Iterable[Tick | Break]:
         """Hand an event to the part that keeps it."""

@@ -12,6 +12,7 @@ from fptv_ros.common.errors import BadMessageError
 from fptv_ros.motion.route import Picture, Route, Sample
 from fptv_ros.motion.spacing import is_due
 from fptv_ros.motion.synchroniser import Tick
+from fptv_ros.motion.track import TrackPoint
 
 from .blindness import Blindness, NoFrame
 from .calibration import Calibration
@@ -133,6 +134,10 @@ class Sampler:
         if due:
             samples.append(self._revised(sample))
             self.blindness.update(samples)
+
+    def shoot(self, load: Callable[[], Array], point: TrackPoint) -> Shot:
+        """Decode a frame that is no sample."""
+        return Shot(*shrink(image := load(), self._lens_for(image), *self._recipe.detail), point)
 
     def review(self, route: Route) -> None:
         """Finish the checks that `offer` put off, and mend the samples by what they show."""

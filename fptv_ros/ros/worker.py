@@ -58,7 +58,7 @@ class Worker:
         self._queue.put((time.monotonic(), event))
 
     def retune(self, camera: CameraSettings, windows: Windows) -> None:
-        """Take new settings as soon as no junction's windows are open."""
+        """Take new settings as soon as no junction is near."""
         self._tuning = camera, windows
 
     def stop(self) -> None:
@@ -104,7 +104,7 @@ class Worker:
 
     def _take(self, event: Event | None) -> None:
         old = self.classifier
-        if self._tuning != (old.camera, old.windows) and not old.passages.open:
+        if self._tuning != (old.camera, old.windows) and old.is_between_junctions:
             self._renew()
         results = self.classifier.finish() if event is None else self.classifier.push(event)
         if isinstance(event, Camera | Mount | Finding | MotionFromCamera):

@@ -1,0 +1,72 @@
+"""Notices a scene that passes by while the vehicle's motion says that it stands."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fptv_ros.common.errors import BadMessageError
+from fptv_ros.common.events import SECOND
+from fptv_ros.common.faults import Cause
+from fptv_ros.common.geometry import Pose, wrap
+from fptv_ros.motion.track import TrackPoint
+
+from .shot import COARSE, Shot
+from .stride import solve
+from .tracks import Tracks, follow
+
+PERIOD = SECOND * 9 // 50  # between the frames that are looked at
+SLACK, TURN_SLACK = 0.03, 0.05  # metres and radians from where it stopped, within which it stands
+MIN_SWEEP = 0.025  # radians that a track must move. A crawl, which GPS may not show, moves it less.
+DOUBTFUL, CERTAIN = 2, 4  # looks that show it driving
+MISSED = 0.35  # of such a look, which one that does not takes back
+# Traffic passes on one side or across, and a vehicle that drives sees both sides open out.
+MIN_EACH_SIDE = 5  # tracks
+MIN_FORWARD = 0.85  # the cosine of the direction of travel
+SIDE = 0.1  # of the image's width, from its middle
+
+
+class Stuck(Cause):
+    """Why the vehicle is not where its motion says."""
+
+    MOTION = "the scene passes by, but the vehicle's motion says that it stands; check its source"
+
+
+class Standstill:
+    """`passes` weighs the looks since the stop that showed the vehicle driving."""
+
+    def __init__(self) -> None:
+        self.passes = 0.0
+        self._stop, self._looked = Pose(math.inf, 0, 0), 0  # where it stands, and a stamp
+        self._shot: Shot | None = None
+
+    def watch(self, point: TrackPoint, shoot: Callable[[], Shot]) -> bool:
+        """Take where a frame was taken, and return whether the motion has surely stuck."""
+        (stamp, pose, _), before = point, self._shot
+        has_moved = (
+            pose.gap(self._stop) > SLACK or abs(wrap(pose.yaw - self._stop.yaw)) > TURN_SLACK
+        )
+        if has_moved or stamp < self._looked:
+            self.passes, self._stop, self._looked, self._shot = 0.0, pose, stamp, None
+        elif stamp - self._looked >= PERIOD:
+            self._looked = stamp
+            try:
+                self._shot = shoot().reduced(COARSE)
+            except BadMessageError:
+                return False
+            drives = before is not None and _opens_out(before, self._shot)
+            self.passes = min(self.passes + 1, CERTAIN) if drives else max(self.passes - MISSED, 0)
+            return self.passes == CERTAIN
+        return False
+
+
+def _opens_out(before: Shot, after: Shot) -> bool:
+    if before.camera != after.camera:
+        return False
+    tracks = follow(before, after, np.eye(3))
+    swept = np.hypot(*(tracks.after - tracks.before).T) > MIN_SWEEP
+    stride = solve(Tracks(*(part[swept] for part in tracks)), after.camera.fx)
+    if not stride or stride.travel[2] < MIN_FORWARD:
+        return False
+    across = stride.pixels[:, 0] - 0.5
+    return bool(min((across < -SIDE).sum(), (across > SIDE).sum()) >= MIN_EACH_SIDE)
