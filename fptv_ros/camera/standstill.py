@@ -3,21 +3,22 @@
 import math
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 
 from fptv_ros.common.errors import BadMessageError
 from fptv_ros.common.events import SECOND
 from fptv_ros.common.faults import Cause
-from fptv_ros.common.geometry import Pose, wrap
+from fptv_ros.common.geometry import Pose
 from fptv_ros.motion.track import TrackPoint
 
 from .shot import COARSE, Shot
-from .stride import solve
+from .stride import solve, unit_rays
 from .tracks import Tracks, follow
 
 PERIOD = SECOND * 9 // 50  # between the frames that are looked at
-SLACK, TURN_SLACK = 0.03, 0.05  # metres and radians from where it stopped, within which it stands
-MIN_SWEEP = 0.025  # radians that a track must move. A crawl, which GPS may not show, moves it less.
+SLACK = 0.03  # metres from where it stopped, within which it stands
+MIN_SWEEP = 0.02  # radians that a track must move. A crawl, which GPS may not show, moves it less.
 DOUBTFUL, CERTAIN = 2, 4  # looks that show it driving
 MISSED = 0.35  # of such a look, which one that does not takes back
 # Traffic passes on one side or across, and a vehicle that drives sees both sides open out.
@@ -43,10 +44,7 @@ class Standstill:
     def watch(self, point: TrackPoint, shoot: Callable[[], Shot]) -> bool:
         """Take where a frame was taken, and return whether the motion has surely stuck."""
         (stamp, pose, _), before = point, self._shot
-        has_moved = (
-            pose.gap(self._stop) > SLACK or abs(wrap(pose.yaw - self._stop.yaw)) > TURN_SLACK
-        )
-        if has_moved or stamp < self._looked:
+        if pose.gap(self._stop) > SLACK or stamp < self._looked:
             self.passes, self._stop, self._looked, self._shot = 0.0, pose, stamp, None
         elif stamp - self._looked >= PERIOD:
             self._looked = stamp
@@ -63,8 +61,10 @@ class Standstill:
 def _opens_out(before: Shot, after: Shot) -> bool:
     if before.camera != after.camera:
         return False
-    tracks = follow(before, after, np.eye(3))
-    swept = np.hypot(*(tracks.after - tracks.before).T) > MIN_SWEEP
+    turn = cv2.Rodrigues(np.array([0.0, after.point.pose.yaw - before.point.pose.yaw, 0.0]))[0]
+    tracks = follow(before, after, turn)
+    sweeps = unit_rays(tracks.before) @ turn.T - unit_rays(tracks.after)
+    swept = np.linalg.norm(sweeps, axis=1) > MIN_SWEEP
     stride = solve(Tracks(*(part[swept] for part in tracks)), after.camera.fx)
     if not stride or stride.travel[2] < MIN_FORWARD:
         return False

@@ -52,6 +52,7 @@ def test_a_pose_that_sticks_ends_the_horizon_and_is_named(good):
     "paint",
     [
         pytest.param(lambda image, _: image, id="nothing moves"),
+        pytest.param(lambda image, tick: np.roll(image, 9 * tick, 1), id="the view swings round"),
         pytest.param(lambda image, tick: with_lorry(image, 20 * tick - 260), id="a lorry crosses"),
         pytest.param(
             lambda image, tick: with_lorry(with_lorry(image, 340 + 6 * tick), 40 - 6 * tick),
