@@ -6,6 +6,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from fptv_ros.common.arrays import Array
 from fptv_ros.common.errors import BadMessageError
 from fptv_ros.common.events import SECOND
 from fptv_ros.common.faults import Cause
@@ -24,6 +25,8 @@ MISSED = 0.35  # of such a look, which one that does not takes back
 # Traffic passes on one side or across, and a vehicle that drives sees both sides open out.
 MIN_EACH_SIDE = 5  # tracks
 MIN_FORWARD = 0.85  # the cosine of the direction of travel
+MAX_STILL = 0.33  # the share of edges that stay put. Behind oncoming traffic, more of them do.
+EDGE = 16  # grey levels
 SIDE = 0.1  # of the image's width, from its middle
 
 
@@ -59,7 +62,7 @@ class Standstill:
 
 
 def _opens_out(before: Shot, after: Shot) -> bool:
-    if before.camera != after.camera:
+    if before.camera != after.camera or _still_share(before.grey, after.grey) > MAX_STILL:
         return False
     turn = cv2.Rodrigues(np.array([0.0, after.point.pose.yaw - before.point.pose.yaw, 0.0]))[0]
     tracks = follow(before, after, turn)
@@ -70,3 +73,10 @@ def _opens_out(before: Shot, after: Shot) -> bool:
         return False
     across = stride.pixels[:, 0] - 0.5
     return bool(min((across < -SIDE).sum(), (across > SIDE).sum()) >= MIN_EACH_SIDE)
+
+
+def _still_share(before: Array, after: Array) -> float:
+    """Return the share of the upright edges above any bonnet that are where they were."""
+    one, other = (np.diff(grey[: len(grey) * 2 // 3].astype(np.int16)) for grey in (before, after))
+    edges = np.abs(other) > EDGE
+    return float((edges & (3 * np.abs(other - one) < np.abs(other))).sum() / max(edges.sum(), 1))

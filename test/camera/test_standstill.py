@@ -7,6 +7,7 @@ import pytest
 from fptv_ros import Frame, Odometry
 from fptv_ros.camera.standstill import Stuck
 from fptv_ros.offline.replay import play
+from fptv_ros.offline.sim.drive import CAMERA
 from support import LABELS, TICK, finals, labels
 
 LORRY = cv2.resize(np.random.default_rng(1).integers(0, 255, (12, 26, 3), np.uint8), (260, 120))
@@ -35,6 +36,17 @@ def with_lorry(image, left):
     return cv2.warpAffine(LORRY, place, image.shape[1::-1], image.copy(), 1, cv2.BORDER_TRANSPARENT)
 
 
+def with_oncoming_cars(image, tick):
+    """Paint a car on each side, coming nearer at 5 m/s."""
+    scale = CAMERA.fx / max(3, 18 - 0.5 * tick)
+    for aside in (-4.2, 2.4):
+        place = np.array([[1.8 / 260, 0, aside], [0, 1.5 / 120, 0.15]]) * scale
+        place[:, 2] += CAMERA.cx, CAMERA.cy
+        size = image.shape[1::-1]
+        image = cv2.warpAffine(LORRY, place, size, image.copy(), 1, cv2.BORDER_TRANSPARENT)
+    return image
+
+
 def test_a_pose_that_sticks_ends_the_horizon_and_is_named(good):
     stop = good.frames[0] - 18
     last = [event for event in good.events if isinstance(event, Odometry)][stop]
@@ -52,6 +64,7 @@ def test_a_pose_that_sticks_ends_the_horizon_and_is_named(good):
     "paint",
     [
         pytest.param(lambda image, _: image, id="nothing moves"),
+        pytest.param(with_oncoming_cars, id="oncoming cars pass on both sides"),
         pytest.param(lambda image, tick: np.roll(image, 9 * tick, 1), id="the view swings round"),
         pytest.param(lambda image, tick: with_lorry(image, 20 * tick - 260), id="a lorry crosses"),
         pytest.param(
