@@ -21,7 +21,7 @@ from fptv_ros.motion.choice import sources_for
 from fptv_ros.motion.names import CAMERA
 from fptv_ros.pipeline import Event
 
-from .bag_order import by_stamp, is_out_of_step
+from .bag_order import by_stamp, lag_out_of_step
 from .bag_storage import BagStorage
 from .bag_topics import BagTopics
 from .base import Selection
@@ -66,7 +66,7 @@ class BagDrive:
         wanted = Reception(motion, topics.inputs).wanted
         self.inputs = {name: topic for name, topic in topics.inputs.items() if name in wanted}
         streams = [topic for name, topic in self.inputs.items() if name not in STANDING]
-        self._is_out_of_step = is_out_of_step(self.storage, streams)
+        self._lag = lag_out_of_step(self.storage, streams)
 
     def _reception(self) -> Reception:
         reception = Reception(
@@ -81,9 +81,10 @@ class BagDrive:
             with suppress(DamagedDriveError):
                 yield from islice(self.storage.records([lens]), 1)
         topics = list(self.inputs.values())
-        yield from (
-            by_stamp(self.storage, topics) if self._is_out_of_step else self.storage.records(topics)
-        )
+        if self._lag is None:
+            yield from self.storage.records(topics)
+        else:
+            yield from by_stamp(self.storage, topics, self._lag)
 
     def _receive(self, reception: Reception) -> Iterator[Event]:
         names = {topic: name for name, topic in self.inputs.items()}
@@ -132,9 +133,8 @@ class BagDrive:
             self._read_by(CAMERA, topics)
         elif not source:
             types = ", ".join(dict.fromkeys(TYPES[kind.reads][0] for kind in kinds))
-            hint = "; ".join(
-                [*map(str, dict(skipped.most_common(1))), "the source `camera` needs none"]
-            )
+            why = "".join(f"{fault}; " for fault, _ in skipped.most_common(1))
+            hint = f"{why}the source `camera` needs none"
             raise topics.refusal(
                 f"no odometry or other motion of the vehicle, from {types} ({hint})"
             )
