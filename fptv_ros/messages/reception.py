@@ -14,6 +14,7 @@ from fptv_ros.junctions.relocation import Relocation
 from fptv_ros.motion.choice import PROBATION, Motion
 from fptv_ros.motion.names import CAMERA
 from fptv_ros.motion.sources.base import Source
+from fptv_ros.motion.transforms import is_base
 from fptv_ros.pipeline import Event
 
 from .camera_feed import CameraFeed
@@ -72,7 +73,10 @@ class Reception:
             self.motion.rig.camera = self.camera.frame
             return [*(self._without_poses(stamp) if self.by_camera else self._place()), *events]
         if name == "junction":
-            self._relocation.add(to_announcement(message, stamp))
+            heard = to_announcement(message, stamp)
+            if heard.frame_id.endswith(TURNED):  # It is in a frame of the outputs already.
+                return [heard]
+            self._relocation.add(heard)
             return []
         reading = READINGS[name](message, stamp)
         if isinstance(reading, Skipped):
@@ -145,7 +149,8 @@ class Reception:
 
 def _renamed(events: list[Event], now: Odometry, source: Source) -> list[Event]:
     """Give optical frames other names, as all that is published has x forward and z up."""
-    optical = (now.frame_id, source.world is OPTICAL), (now.child_frame_id, source.is_optical)
+    is_camera = source.is_optical and not is_base(now.child_frame_id)  # A pose may name no child.
+    optical = (now.frame_id, source.world is OPTICAL), (now.child_frame_id, is_camera)
     names = {name: f"{name}{TURNED}" for name, is_optical in optical if is_optical}
     for index, event in enumerate(events if names else ()):
         if isinstance(event, Odometry):

@@ -375,3 +375,43 @@ def test_an_optical_frame_is_not_named_for_points_that_have_x_forward(good, bag,
     (final,) = finals(play(classifier, open_drive(bag(motion)).events()))[:1]
     assert classifier.frame_ids == names
     assert (final.junction, final.label) == ("announced-1", LABELS[0])
+
+
+def announced(good, step, frame, point, stamp=None):
+    """Announce the first junction from 25 frames before it. `point` takes the metres to it."""
+    if step.frame.number != good.frames[0] - 25:
+        return {}
+    ahead = np.hypot(*np.subtract(finals(good.results)[0].centre[:2], step.place.position[:2]))
+    heard = Announcement(step.stamp if stamp is None else stamp, 0, 0, frame)
+    message = M.inputs(heard)["junction"]
+    return {"/junction": replace(message, point=M.xyz("Point", *point(ahead)))}
+
+
+def assert_at_the_first_junction(good, path):
+    (final,) = finals(good.pipeline.replay(path))
+    assert (final.junction, final.label) == ("announced-1", LABELS[0])
+    assert final.frame == pytest.approx(good.frames[0], abs=3)
+
+
+@pytest.mark.parametrize(
+    ("child", "frame", "point"),
+    [
+        ("", "base_link", lambda ahead: (ahead, 0, 0)),
+        ("camera", "camera", lambda ahead: (0, 0, ahead)),
+        ("camera", "camera_flu", lambda ahead: (ahead, 0, 0)),
+    ],
+)
+def test_a_junction_is_announced_from_a_vehicle_with_optical_poses(good, bag, child, frame, point):
+    def motion(step):
+        pose = M.odometry(step, step.optical, ("world", child))
+        return {"/o": pose, **announced(good, step, frame, point)}
+
+    assert_at_the_first_junction(good, bag(motion))
+
+
+def test_wild_and_zero_stamps_keep_their_turn_in_a_bag_that_goes_by_stamps(good, bag):
+    def motion(step):
+        wild = step._replace(stamp=step.stamp + 3600 * SECOND * (step.frame.number == 9))
+        return {**odom(wild), **announced(good, step, "base_link", lambda m: (m, 0, 0), stamp=0)}
+
+    assert_at_the_first_junction(good, bag(motion, delay=DELAYS["a slow camera"]))
