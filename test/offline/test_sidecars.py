@@ -181,6 +181,18 @@ def test_a_header_may_put_the_quaternions_w_first(clip, tmp_path, header):
     assert poses(header, "0.7071,0,0,0.7071") == north
 
 
+def test_a_logger_that_pauses_at_a_stop_still_gives_the_motion(tmp_path):
+    fixes = [fix_at(n * 10**9, 10 * (n - 6 * (n > 3)), 0) for n in (0, 1, 2, 3, 9, 10, 11, 12)]
+    video = film(tmp_path / "a.mp4", numbered(121))
+    assert open_drive(video, gps=gpx(tmp_path / "a.gpx", fixes), gps_offset=0).has_motion
+
+
+def test_one_fix_within_a_drive_places_nothing(clip, tmp_path, caplog):
+    drive = open_drive(clip, gps=saved(tmp_path / "a.csv", "time,lat,lon\n0,49,8\n1000,49.01,8"))
+    assert (drive.has_motion, of_kind(drive, Fix)) == (False, [])
+    assert "are its times in seconds?" in caplog.text
+
+
 def test_poses_can_come_through_a_pipe(clip):
     reader, writer = os.pipe()
     with os.fdopen(writer, "w") as stream:
@@ -210,7 +222,6 @@ def test_a_calibration_gives_the_raw_lens_unless_told_otherwise(clip, tmp_path):
         ("gps", "a.csv", "lat,lon\n49,8", "frame or time"),
         ("gps", "a.csv", "frame,lat,lon\n900,49,8\n901,49,8", "covers none"),
         ("gps", "a.csv", "time,lat,lon\n01/02/2024 10:00,49,8", r"a\.csv:2: .* is not a time"),
-        ("gps", "a.csv", "time,lat,lon\n0,49,8\n1000,49.0001,8", "must be in seconds"),
         ("gps", "a.csv", "time,lat,lon\n45443.5,49,8\n45443.50004,49.0001,8", "must be in seconds"),
         ("camera_info", "c.yaml", "a: [", r"c\.yaml:1: not the YAML"),
         ("camera_info", "c.yaml", "fx: 3", "has no image_width"),

@@ -5,11 +5,13 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+
+import numpy as np
 
 from fptv_ros.camera.lens import Camera
 from fptv_ros.common.errors import DamagedDriveError, FptvError
 from fptv_ros.common.events import SECOND, Fix, Frame, MotionFromCamera, Odometry
+from fptv_ros.common.geometry import east_north, path_lengths
 from fptv_ros.motion.choice import Motion
 from fptv_ros.motion.track import MAX_GAP
 from fptv_ros.pipeline import Event
@@ -19,6 +21,7 @@ from .sidecars.calibration import read_calibration
 from .sidecars.gps import read_track
 from .sidecars.poses import read_pose_file, to_odometry
 
+STANDING = 10.0  # metres between two fixes
 MAX_LOST = 0.1  # the share of a drive that GPS may miss, and still give its motion
 
 log = logging.getLogger(__name__)
@@ -52,6 +55,9 @@ class AccompaniedDrive:
             gps = Motion("gps")
             poses = [sample for fix in fixes for sample in gps.take(fix)]
         fixes = [fix for fix in fixes if span[0] <= fix.stamp <= span[1] + MAX_GAP]
+        if given.gps and len(fixes) == 1:  # It would stand for the whole drive.
+            log.warning("%s: has one fix within the drive; are its times in seconds?", given.gps)
+            fixes = []
         self._added: list[Fix | Odometry] = [*fixes, *_within(poses, *span)]
         self._added.sort(key=lambda event: event.stamp)
         self._replaced: set[type] = {type(event) for event in (self._camera, *self._added)}
@@ -74,8 +80,13 @@ class AccompaniedDrive:
 
     def _covers(self, fixes: list[Fix], first: int, last: int) -> bool:
         """Whether fixes give motion for nearly all of the time from one stamp to another."""
-        stamps = [first, *(fix.stamp for fix in fixes if first < fix.stamp < last), last]
-        lost = sum(gap for before, after in pairwise(stamps) if (gap := after - before) > MAX_GAP)
+        stamps = np.clip([fix.stamp for fix in fixes], first, last)
+        places = np.array([(fix.lat, fix.lon) for fix in fixes])
+        steps = np.diff(path_lengths(east_north(places, places[0])))
+        gaps = np.diff([fix.stamp for fix in fixes])
+        is_gap = (gaps > MAX_GAP) & (steps > STANDING)  # Loggers pause at a stop.
+        ends = [end for end in (stamps[0] - first, last - stamps[-1]) if end > MAX_GAP]
+        lost = np.diff(stamps) @ is_gap + sum(ends)
         if is_patchy := lost > MAX_LOST * (last - first):
             log.warning(
                 "%s: the motion comes from the camera, as GPS has gaps for %.0f s of %.0f",

@@ -43,8 +43,7 @@ class Series(Generic[Value]):
         covered = min(last, max(rows)) - max(first, min(rows)) if rows else 0
         if covered <= 0:
             raise FptvError(f"{self.path}: covers none of the drive's {len(frames)} frames")
-        within = sum(first <= stamp <= last for stamp in rows)
-        if not self.by_frame and (within < 2 or covered < MIN_COVERED * (last - first)):
+        if not self.by_frame and covered < MIN_COVERED * (last - first):
             raise FptvError(
                 f"{self.path}: lasts {(max(rows) - min(rows)) / SECOND:g} s, and the drive "
                 f"{(last - first) / SECOND:g} s; times must be in seconds, or dates"
