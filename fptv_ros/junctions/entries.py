@@ -1,7 +1,9 @@
 """The rows of a junction file: CSV with an id, a position and, optionally, a class."""
 
+import math
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Literal, TextIO
 
 from fptv_ros.common.errors import FptvError
 from fptv_ros.common.events import SECOND
+from fptv_ros.common.geometry import has_lock
 from fptv_ros.common.limits import MAX_COORDINATE, MAX_JUNCTIONS
 from fptv_ros.common.tables import Row, read_table, write_table
 
@@ -65,10 +68,10 @@ def write_junctions(stream: TextIO, entries: Iterable[Entry]) -> None:
 
 def _repeats_degrees(row: Row) -> bool:
     """Whether x and y are only the longitude and latitude again, as QGIS exports them."""
-    return all(row.text(name) for name in ("lat", "lon")) and all(
-        abs(row.number(axis, MAX_COORDINATE) - row.number(name, 360)) < SAME_DEGREES
-        for axis, name in (("x", "lon"), ("y", "lat"))
-    )
+    with suppress(FptvError):
+        (x, y), (lat, lon) = _position(row, "x,y"), _position(row, "lat,lon")
+        return bool(has_lock(lat, lon)) and math.hypot(x - lon, y - lat) < SAME_DEGREES
+    return False
 
 
 def _position(row: Row, kind: Kind) -> tuple[float, ...]:

@@ -79,6 +79,12 @@ def test_x_and_y_that_repeat_the_degrees_are_no_metres(tmp_path, xy, kind, posit
     assert (file.kind, file.entries[0].position) == (kind, position)
 
 
+@pytest.mark.parametrize("degrees", ["0,0", "n/a,n/a", ","])
+def test_placeholder_degrees_leave_x_and_y_in_use(tmp_path, degrees):
+    (tmp_path / "j.csv").write_text(f"id,x,y,lat,lon\na,0,0,{degrees}")
+    assert read_junctions(tmp_path / "j.csv").kind == "x,y"
+
+
 def test_stamps_keep_their_nanoseconds(tmp_path):
     assert read(tmp_path, "id,stamp\na,1317042272.345808896")[0][1] == (1317042272345808896,)
 
