@@ -46,7 +46,7 @@ class Tracker:
     def __init__(self, lookout: Lookout, dropped: DroppedInput) -> None:
         self.tracks: list[Track] = []
         self.glance: Glance | None = None  # None while the camera is blind
-        self.is_unsure = False  # whether a likely junction ahead was too near the start to track
+        self.is_unsure = False  # whether a junction to be listed was too near the start to track
         self._lookout, self._dropped, self._count = lookout, dropped, 0
         self._faults: deque[Fault | None] = deque(maxlen=DOUBTED_GLANCES)
         self._newest: Sample | None = None

@@ -15,9 +15,8 @@ from fptv_ros.common.rigid import ZERO, Quaternion, Rigid, Vector
 from fptv_ros.motion.readings import Imu, Link, PoseAndTwist, Reading, Transforms, Twist
 from fptv_ros.motion.synchroniser import MAX_DELAY
 
-STATUS_NO_FIX = (
-    -1
-)  # Since Jazzy, a status that was never set is -2, whatever the position is worth.
+# Since Jazzy, a status that was never set is -2, whatever the position is worth.
+STATUS_NO_FIX = -1
 
 
 class BadMessage(Cause):

@@ -80,11 +80,11 @@ class AccompaniedDrive:
 
     def _covers(self, fixes: list[Fix], first: int, last: int) -> bool:
         """Whether fixes give motion for nearly all of the time from one stamp to another."""
-        stamps = np.clip([fix.stamp for fix in fixes], first, last)
+        taken = np.array([fix.stamp for fix in fixes])
+        stamps = taken.clip(first, last)
         places = np.array([(fix.lat, fix.lon) for fix in fixes])
         steps = np.diff(path_lengths(east_north(places, places[0])))
-        gaps = np.diff([fix.stamp for fix in fixes])
-        is_gap = (gaps > MAX_GAP) & (steps > STANDING)  # Loggers pause at a stop.
+        is_gap = (np.diff(taken) > MAX_GAP) & (steps > STANDING)  # Loggers pause at a stop.
         ends = [end for end in (stamps[0] - first, last - stamps[-1]) if end > MAX_GAP]
         lost = np.diff(stamps) @ is_gap + sum(ends)
         if is_patchy := lost > MAX_LOST * (last - first):
